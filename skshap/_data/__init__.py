@@ -1,0 +1,1 @@
+"""Users' tables: their columns, the background and mixed rows."""

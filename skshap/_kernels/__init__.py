@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: all of the package's Numba code."""

@@ -1,0 +1,249 @@
+"""Eight float64 lanes as one Numba value.
+
+Loops written with these stay in registers and compile to vector instructions
+whatever LLVM's auto-vectoriser would have decided. They are plain LLVM vectors, so
+they become one AVX-512 register, two of AVX2 or four of NEON.
+
+``Lanes`` support ``+ - * /``, with a scalar on either side. A *mask* is an integer
+whose bit ``i`` belongs to lane ``i``. ``load`` and ``store`` address a C-contiguous
+array of any shape by its flat index, and obey ``NUMBA_BOUNDSCHECK``.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 8
+
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_MASK = ir.VectorType(ir.IntType(1), LANES)
+_INT32 = ir.IntType(32)
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="skshap.Lanes")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+Lanes = _Lanes()
+
+
+def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+    indices = ir.Constant(ir.VectorType(_INT32, len(order)), order)
+    return builder.shuffle_vector(first, second, indices)
+
+
+def _splat(builder: Any, value: Any, count: int = LANES) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, count), ir.Undefined)
+    one = builder.insert_element(empty, value, _INT32(0))
+    return _shuffle(builder, one, empty, [0] * count)
+
+
+def _vector(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
+    if numba_type == Lanes:
+        return value
+    return _splat(builder, context.cast(builder, value, numba_type, types.float64))
+
+
+def _vectors(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
+    pairs = zip(args, signature.args, strict=True)
+    return [_vector(context, builder, *pair) for pair in pairs]
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> Any:
+    """Point at ``vector`` in the array ``args[0]``, from flat index ``args[1]``."""
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    at = context.cast(builder, args[1], signature.args[1], types.intp)
+    if context.enable_boundscheck:
+        last = builder.add(at, at.type(vector.count - 1))
+        for end in (at, last):
+            negative = builder.icmp_signed("<", end, at.type(0))
+            index = builder.select(negative, array.nitems, end)
+            cgutils.do_boundscheck(context, builder, index, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [at]), vector.as_pointer())
+
+
+def _holds(array: Any, dtype: Any) -> bool:
+    return array.layout == "C" and array.dtype == dtype
+
+
+def _mask(builder: Any, bits: Any, count: int = LANES) -> Any:
+    narrow = builder.trunc(bits, ir.IntType(count))
+    return builder.bitcast(narrow, ir.VectorType(ir.IntType(1), count))
+
+
+def _bits(builder: Any, mask: Any) -> Any:
+    packed = builder.bitcast(mask, ir.IntType(mask.type.count))
+    return builder.zext(packed, ir.IntType(64))
+
+
+def _call(builder: Any, name: str, result: Any, args: list[Any]) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in args])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, name), args
+    )
+
+
+@intrinsic
+def load(typer: Any, array: Any, at: Any) -> Any:
+    """Read eight consecutive numbers."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args, _VECTOR)
+        return builder.load(address, align=8)
+
+    return (Lanes(array, at), emit) if _holds(array, types.float64) else None
+
+
+@intrinsic
+def store(typer: Any, array: Any, at: Any, value: Any) -> Any:
+    """Write eight consecutive numbers."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        vector = _vector(context, builder, args[2], signature.args[2])
+        address = _address(context, builder, signature, args, _VECTOR)
+        builder.store(vector, address, align=8)
+
+    return (
+        (types.void(array, at, value), emit) if _holds(array, types.float64) else None
+    )
+
+
+@intrinsic
+def splat(typer: Any, value: Any) -> Any:
+    """Put one number in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _vectors(context, builder, signature, args)[0]
+
+    return Lanes(value), emit
+
+
+@intrinsic
+def lane(typer: Any, vector: Any, index: Any) -> Any:
+    """Take one lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.extract_element(*args)
+
+    return types.float64(vector, index), emit
+
+
+@intrinsic
+def where(typer: Any, mask: Any, chosen: Any, other: Any) -> Any:
+    """Take ``chosen`` in the lanes of the mask's lowest eight bits, else ``other``."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        _, yes, no = _vectors(context, builder, signature, args)
+        return builder.select(_mask(builder, args[0]), yes, no)
+
+    return Lanes(types.int64, chosen, other), emit
+
+
+@intrinsic
+def total(typer: Any, vector: Any) -> Any:
+    """Add the lanes up."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value = args[0]
+        for step in (4, 2, 1):
+            order = [i ^ step for i in range(LANES)]
+            value = builder.fadd(value, _shuffle(builder, value, value, order))
+        return builder.extract_element(value, _INT32(0))
+
+    return types.float64(vector), emit
+
+
+@intrinsic
+def transpose(typer: Any, rows: Any) -> Any:
+    """Transpose a tuple of eight vectors."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vectors = cgutils.unpack_tuple(builder, args[0])
+        for step in (1, 2, 4):
+            low = [i + LANES - step if i & step else i for i in range(LANES)]
+            high = [i + LANES if i & step else i + step for i in range(LANES)]
+            for i in range(LANES):
+                if not i & step:
+                    first, second = vectors[i], vectors[i + step]
+                    vectors[i] = _shuffle(builder, first, second, low)
+                    vectors[i + step] = _shuffle(builder, first, second, high)
+        return context.make_tuple(builder, signature.return_type, vectors)
+
+    return rows(rows), emit
+
+
+def _comparison(symbol: str) -> Any:
+    @intrinsic
+    def compare(typer: Any, left: Any, right: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            vectors = _vectors(context, builder, signature, args)
+            return _bits(builder, builder.fcmp_ordered(symbol, *vectors))
+
+        return types.int64(left, right), emit
+
+    return compare
+
+
+#: Masks of the lanes where a comparison holds. NaN fails both.
+at_most, above = _comparison("<="), _comparison(">")
+
+
+def _arithmetic(instruction: str) -> Any:
+    @intrinsic
+    def apply(typer: Any, left: Any, right: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            vectors = _vectors(context, builder, signature, args)
+            return getattr(builder, instruction)(*vectors, flags=("contract",))
+
+        return Lanes(left, right), emit
+
+    return apply
+
+
+def _define(symbols: list[Callable[[Any, Any], Any]], instruction: str) -> None:
+    apply = _arithmetic(instruction)
+
+    def resolve(left, right):  # type: ignore[no-untyped-def]
+        if Lanes in (left, right):
+            return lambda left, right: apply(left, right)
+
+    for symbol in symbols:
+        overload(symbol, jit_options={"_nrt": False, "forceinline": True})(resolve)
+
+
+_define([operator.add, operator.iadd], "fadd")
+_define([operator.sub, operator.isub], "fsub")
+_define([operator.mul, operator.imul], "fmul")
+_define([operator.truediv, operator.itruediv], "fdiv")
+
+
+@intrinsic
+def lowest_bit(typer: Any, word: Any) -> Any:
+    """Give the position of the lowest set bit of a non-zero word."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
+def count_bits(typer: Any, word: Any) -> Any:
+    """Count the set bits of a word."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return types.int64(types.int64), emit

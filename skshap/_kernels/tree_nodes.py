@@ -1,0 +1,1 @@
+"""The flat tree format of the kernels."""

@@ -1,0 +1,1 @@
+"""The algorithms: from a game and rows to SHAP values."""

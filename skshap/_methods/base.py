@@ -1,0 +1,73 @@
+"""What every method is given, and what it gives."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from skshap._data.background import Background
+from skshap._data.players import Players
+from skshap._data.representative import represent
+from skshap._models.model import Model
+from skshap._models.reading import Term
+from skshap._typing import Array, Table
+from skshap._workers import Workers
+
+AUTO_BACKGROUND = 200
+
+
+@dataclass(frozen=True)
+class Game:
+    """A model, its players and the whole background that the user gave."""
+
+    model: Model
+    players: Players
+    given: Background | None
+    max_background: int | str | None = "auto"
+    #: Fixed at ``fit``, so that every call samples alike.
+    seed: int = 0
+
+    def background(self, *, size_is_free: bool = False) -> Background:
+        """Choose the background. Say if the method's cost ignores its size."""
+        if self.given is None:
+            raise ValueError(
+                "This method needs a background: call fit(X) with rows that are "
+                "typical of the data, such as the training rows."
+            )
+        most = self.max_background
+        if isinstance(most, str):
+            most = None if size_is_free else AUTO_BACKGROUND
+        if most is None or len(self.given) <= most:
+            return self.given
+        return represent(self.given, self.model.output, most)
+
+    def players_of(self, term: Term) -> Array:
+        """Give the player of each of a term's encoded columns."""
+        return self.players.of_column[term.columns]
+
+
+class Method(ABC):
+    """A picklable solver of one game, safe to call from several threads."""
+
+    name: ClassVar[str]
+    #: Whether the values are the Shapley values, up to rounding.
+    exact: bool = True
+    #: Whether ``explain`` fills in standard errors.
+    sampled: bool = False
+    background: Background | None
+    #: The value of the empty coalition, shape (K,).
+    base_value: Array
+
+    @classmethod
+    def refusal(cls, model: Model, n_players: int) -> str:
+        """Say why the method does not apply; empty if it does."""
+        return ""
+
+    @abstractmethod
+    def explain(
+        self, rows: Table, values: Array, errors: Array | None, workers: Workers
+    ) -> None:
+        """Add conformed rows' values to the zeroed, C-ordered ``(n, K, players)``.
+
+        ``errors`` is like ``values``, or None if nobody wants them. The rows are a
+        chunk whose encoded matrix fits in memory; their progress goes to ``workers``.
+        """

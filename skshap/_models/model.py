@@ -1,0 +1,159 @@
+"""A fitted model, narrowed to one scale and to the outputs to explain."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from skshap._data.schema import Schema
+from skshap._models import registry
+from skshap._models.reading import Reading, Term
+from skshap._models.response import SPACES, Response
+from skshap._typing import Array, Matrix, Table
+from skshap.exceptions import UnsupportedModelError
+
+TOLERANCE = 1e-6
+FLOAT32_ROUNDING = 32 * float(np.finfo(np.float32).eps)
+_FLOAT32_MAX = float(np.finfo(np.float32).max)
+
+
+class Model:
+    """The model's own ``output`` and, where we can see inside it, its ``reading``.
+
+    ``reading`` gives the same columns as ``output``. It is None if the model cannot
+    be read, and ``refusal`` then says why. ``sample`` is a few conformed rows.
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        schema: Schema,
+        response_method: str = "auto",
+        target: Hashable = None,
+        sample: Table | None = None,
+    ) -> None:
+        self.estimator = registry.unwrap(estimator)
+        self.name = getattr(self.estimator, "__name__", type(self.estimator).__name__)
+        self.schema = schema
+        self.response = registry.respond(self.estimator, response_method)
+        self.space = SPACES.get(self.response.method, "margin")
+        self.rounding = 0.0
+        #: The size of a typical output, measured when the reading is verified.
+        self.scale = 0.0
+        self.reading: Reading | None = None
+        self.refusal = ""
+        self._accepted: set[str] = set()
+        try:
+            self.reading = registry.read(self.estimator, self.response.method)
+            self.rounding = self.reading.rounding
+        except UnsupportedModelError as error:
+            self.refusal = str(error)
+
+        labels = self.response.labels or list(range(self._count_outputs(sample)))
+        self._n_all = len(labels)
+        self._chosen = _choose(self.response, labels, target)
+        self.output_names = [labels[k] for k in self._chosen]
+        if self.reading is not None and self._chosen != list(range(self._n_all)):
+            self.reading = self.reading.project(np.eye(self._n_all)[:, self._chosen])
+
+    @property
+    def n_outputs(self) -> int:
+        return len(self._chosen)
+
+    def refuse(self, reason: str) -> None:
+        """Stop trusting the reading."""
+        self.reading, self.refusal = None, reason
+
+    def output(self, table: Table) -> Array:
+        """Give the model's own ``(n, K)`` output for conformed rows."""
+        output = self._call(table)
+        if output.shape[1] != self._n_all:
+            raise ValueError(
+                f"{self.name} returned {output.shape[1]} outputs for each row, where "
+                f"{self._n_all} were expected. It must always return the same number."
+            )
+        output = output[:, self._chosen]
+        if not np.isfinite(output).all():
+            raise ValueError(
+                f"{self.name} returned NaN or infinity, which has no Shapley values. "
+                "It must return finite numbers, also for rows that mix the columns of "
+                "an explained row and a background row."
+            )
+        return output
+
+    def encode(self, term: Term, table: Table) -> Matrix:
+        """Encode conformed rows for one term, rejecting what the model rejects."""
+        try:
+            matrix = term.encode(self.schema.native(table))
+        except (TypeError, ValueError):
+            self._call(table)
+            raise
+        for kind in _oddities(matrix) - self._accepted:
+            self._call(table)
+            self._accepted.add(kind)
+        return matrix
+
+    def tolerance(self, scale: Array) -> Array:
+        """How far the model's own output may be from exact arithmetic."""
+        if not self.rounding:
+            return TOLERANCE * scale
+        # A float32 sum rounds at the size of its terms, which the offset may cancel.
+        offset = 0.0 if self.reading is None else np.abs(self.reading.offset).max()
+        return np.maximum(TOLERANCE * scale, self.rounding * (scale + offset))
+
+    def _call(self, table: Table) -> Array:
+        n_rows = table.shape[0]
+        try:
+            returned = self.response.function(self.schema.native(table))
+        except ValueError as error:
+            raise ValueError(
+                f"{self.name} rejects these rows: {error}\nPass rows that the model "
+                "accepts, or explain a Pipeline that prepares them."
+            ) from error
+        output = np.asarray(returned)
+        if output.ndim not in (1, 2) or len(output) != n_rows or not output.size:
+            raise ValueError(
+                f"{self.name} returned shape {output.shape} for {n_rows} rows. It must "
+                f"return shape ({n_rows},) or ({n_rows}, n_outputs)."
+            )
+        if output.dtype.kind in "US":
+            raise ValueError(
+                f"{self.name} returned text. It must return numbers, such as "
+                "probabilities."
+            )
+        if output.dtype == np.float32 and not self.rounding:
+            self.rounding = FLOAT32_ROUNDING
+        return output.astype(np.float64, copy=False).reshape(n_rows, -1)
+
+    def _count_outputs(self, sample: Table | None) -> int:
+        if self.reading is not None:
+            return self.reading.finish(np.zeros((1, 1))).shape[1]
+        return 1 if sample is None else self._call(sample).shape[1]
+
+
+def _choose(response: Response, labels: list[Hashable], target: Hashable) -> list[int]:
+    choices = {label: [k] for k, label in enumerate(labels)}
+    binary = response.task == "classification" and len(labels) == 2
+    choices[None] = [1] if binary else list(range(len(labels)))
+    choices |= response.targets or {}
+    if target not in choices:
+        known = [choice for choice in choices if choice is not None]
+        raise ValueError(
+            f"target={target!r} is not a class or output of the model. Use one of "
+            f"{known}, or None."
+        )
+    return choices[target]
+
+
+def _oddities(matrix: Matrix) -> set[str]:
+    """Name the kinds of values that some models accept and others reject."""
+    values = matrix.data if sparse.issparse(matrix) else matrix
+    if -_FLOAT32_MAX <= values.min(initial=0) and values.max(initial=0) <= _FLOAT32_MAX:
+        return set()
+    found = {
+        "nan": np.isnan(values),
+        "infinite": np.isinf(values),
+        "huge": np.abs(values) > _FLOAT32_MAX,
+    }
+    return {kind for kind, cells in found.items() if cells.any()}
