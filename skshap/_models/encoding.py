@@ -1,21 +1,28 @@
-"""Numeric input, cast as the model casts it."""
+"""Input as numbers, cast and coded as the model does it."""
 
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from skshap._data.table import as_table
 from skshap._typing import Array, Matrix
+
+#: The code of each level of a categorical column.
+Codes = Mapping[Hashable, float]
 
 
 @dataclass(frozen=True)
 class Numeric:
     """Round to the model's ``dtype``, then widen to float64.
 
-    With ``columns``, only those are kept and the result is dense, ``absent`` standing
-    for the cells that a sparse matrix leaves out. Without, sparse input stays sparse.
+    With ``columns`` (sorted and unique), only those are kept and the result is dense,
+    ``absent`` standing for the cells that a sparse matrix leaves out. Without, sparse
+    input stays sparse.
     """
 
     dtype: Any = np.float64
@@ -28,12 +35,13 @@ class Numeric:
         return values.astype(np.float64, copy=False)
 
     def _dense(self, X: Any) -> Array:
-        if isinstance(X, pd.DataFrame):
-            X = X.to_numpy(self.dtype, na_value=np.nan)
-        values = np.asarray(X, dtype=self.dtype)
-        if self.columns is None or len(self.columns) == values.shape[1]:
-            return values
-        return values[:, self.columns]
+        is_frame = isinstance(X, pd.DataFrame)
+        X = X if is_frame else np.asarray(X)
+        if self.columns is not None and len(self.columns) < X.shape[1]:
+            X = X.take(self.columns, axis=1)
+        if is_frame:
+            return X.to_numpy(self.dtype, na_value=np.nan)
+        return X.astype(self.dtype, copy=False)
 
     def _sparse(self, X: Any) -> Matrix:
         X = X.tocsr().astype(self.dtype, copy=False)
@@ -44,3 +52,54 @@ class Numeric:
         values = np.full(cells.shape, self.absent, self.dtype)
         values[cells.row, cells.col] = cells.data
         return values
+
+
+@dataclass(frozen=True)
+class Coded:
+    """``numeric``'s columns, those in ``codes`` looked up by value.
+
+    ``codes`` has input positions as keys. A level without a code becomes NaN.
+    """
+
+    numeric: Numeric
+    codes: Mapping[int, Codes]
+
+    def __call__(self, X: Any) -> Array:
+        table, columns = as_table(X), self.numeric.columns
+        assert columns is not None
+        coded = np.array([j in self.codes for j in columns.tolist()])
+        values = np.empty((table.shape[0], len(columns)))
+        numeric = Numeric(self.numeric.dtype, columns[~coded], self.numeric.absent)
+        values[:, ~coded] = numeric(table)
+        for place in np.flatnonzero(coded):
+            j = columns[place]
+            values[:, place] = _look_up(_column(table, j), self.codes[j])
+        return values
+
+
+def number_levels(levels: Iterable[Hashable]) -> Codes:
+    """Code levels by their position. NaN is not a level."""
+    return {level: code for code, level in enumerate(levels) if not _is_nan(level)}
+
+
+def categorical_columns(frame: pd.DataFrame) -> list[int]:
+    """Give the positions of the columns whose dtype is ``category``."""
+    dtypes = enumerate(frame.dtypes)
+    return [j for j, dtype in dtypes if isinstance(dtype, pd.CategoricalDtype)]
+
+
+def _is_nan(value: Any) -> bool:
+    return isinstance(value, float | np.floating) and np.isnan(value)
+
+
+def _column(table: Any, j: int) -> Any:
+    if isinstance(table, pd.DataFrame):
+        return table.iloc[:, j].array
+    return table[:, [j]].toarray()[:, 0] if sparse.issparse(table) else table[:, j]
+
+
+def _look_up(values: Any, codes: Codes) -> Array:
+    if isinstance(values, pd.Categorical):
+        return np.append(_look_up(values.categories, codes), np.nan)[values.codes]
+    found = map(codes.get, values.tolist(), repeat(np.nan))
+    return np.fromiter(found, np.float64, len(values))

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import get_tags
@@ -19,6 +20,7 @@ READERS = {
     "sklearn.BaseDecisionTree": "sklearn_trees",
     "sklearn.ForestClassifier": "sklearn_trees",
     "sklearn.ForestRegressor": "sklearn_trees",
+    "sklearn.BaseGradientBoosting": "sklearn_boosting",
     "sklearn.LinearModel": "linear",
     "sklearn.BaseMultilayerPerceptron": "mlp",
     "sklearn.KNeighborsClassifier": "neighbors",
@@ -27,6 +29,16 @@ READERS = {
     "sklearn.KernelRidge": "kernel_machines",
     "sklearn.GaussianProcessRegressor": "kernel_machines",
     "sklearn.Pipeline": "pipeline",
+    "sklearn.BaseSearchCV": "search",
+    "sklearn.VotingClassifier": "voting",
+    "sklearn.VotingRegressor": "voting",
+    "sklearn.StackingClassifier": "stacking",
+    "sklearn.StackingRegressor": "stacking",
+    "sklearn.CalibratedClassifierCV": "calibration",
+    "sklearn.MultiOutputRegressor": "multioutput",
+    "sklearn.MultiOutputClassifier": "multioutput",
+    "sklearn.OneVsRestClassifier": "multioutput",
+    "sklearn.TransformedTargetRegressor": "transformed_target",
 }
 
 
@@ -75,7 +87,10 @@ def columns(estimator: Any) -> Columns:
 
 def is_trainable(estimator: Any) -> bool:
     """Whether ``clone`` resets the model; native boosters and callables are kept."""
-    return hasattr(estimator, "fit") and not isinstance(estimator, FrozenEstimator)
+    if own := _hook(estimator, "is_trainable"):
+        return own(estimator)
+    clones = hasattr(estimator, "fit") and hasattr(estimator, "get_params")
+    return clones and not isinstance(estimator, FrozenEstimator)
 
 
 def is_fitted(estimator: Any) -> bool:
@@ -85,6 +100,9 @@ def is_fitted(estimator: Any) -> bool:
         return own(estimator)
     if not is_trainable(estimator):
         return True
+    if not isinstance(estimator, BaseEstimator):
+        # check_is_fitted needs tags, which such a model lacks.
+        return any(n.endswith("_") and not n.startswith("__") for n in vars(estimator))
     try:
         check_is_fitted(estimator)
     except NotFittedError:
@@ -94,4 +112,11 @@ def is_fitted(estimator: Any) -> bool:
 
 def needs_y(estimator: Any) -> bool:
     """Whether training takes a target."""
-    return get_tags(estimator).target_tags.required
+    if own := _hook(estimator, "needs_y"):
+        return own(estimator)
+    if not isinstance(estimator, BaseEstimator):
+        return True
+    tags = get_tags(estimator)
+    # A Pipeline or search passes on its model's type, but not what it requires.
+    supervised = tags.estimator_type in ("classifier", "regressor")
+    return supervised or tags.target_tags.required
