@@ -1,0 +1,1 @@
+"""What fitted transformers do to columns."""

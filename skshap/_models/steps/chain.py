@@ -1,0 +1,33 @@
+"""Run fitted transformers in front of a function."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from skshap._models.registry import unwrap
+from skshap._models.sharing import once
+
+
+def active(named_steps: Iterable[tuple[str, Any]]) -> tuple[Any, ...]:
+    """Give a Pipeline's steps, unfrozen and without those that are switched off."""
+    steps = (step for _, step in named_steps)
+    return tuple(unwrap(step) for step in steps if not isinstance(step, str | None))
+
+
+@dataclass(frozen=True)
+class Behind:
+    """``function`` of what the ``steps`` make of the input."""
+
+    steps: tuple[Any, ...]
+    function: Callable[[Any], Any]
+
+    def __call__(self, X: Any) -> Any:
+        # The model's own output and each term's encoding all need the same result.
+        return self.function(once(tuple(map(id, self.steps)), self._transform, X))
+
+    def _transform(self, X: Any) -> Any:
+        # Steps with copy=False, and many that users write, change their input.
+        X = X.copy() if hasattr(X, "copy") else X
+        for step in self.steps:
+            X = step.transform(X)
+        return X
