@@ -180,6 +180,14 @@ class Explanation:
         nearest = get_close_matches(str(feature), names) or names
         raise ValueError(f"There is no feature {feature!r}. Try {_listed(nearest)}.")
 
+    def feature_positions(self, features: Any) -> list[int]:
+        """Return the distinct positions of one feature or of several."""
+        features = [features] if np.isscalar(features) else features
+        positions = list(dict.fromkeys(map(self.feature_position, features)))
+        if not positions:
+            raise ValueError("features is empty. Name at least one feature.")
+        return positions
+
     def output_position(self, target: Any) -> int:
         """Return the position of the output whose label is `target`."""
         if target not in self.output_names:
@@ -350,10 +358,7 @@ class Explanation:
         )
 
     def _select_features(self, features: Any) -> Explanation:
-        features = [features] if np.isscalar(features) else features
-        kept = list(dict.fromkeys(map(self.feature_position, features)))
-        if not kept:
-            raise ValueError("features is empty. Name at least one feature.")
+        kept = self.feature_positions(features)
         names = [self.feature_names[position] for position in kept]
         columns = [column for name in names for column in self._columns_of(name)]
         places = {column: place for place, column in enumerate(self.column_names)}

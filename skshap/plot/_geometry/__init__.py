@@ -1,0 +1,1 @@
+"""Positions, colours and labels as plain data, for matplotlib and plotly alike."""
