@@ -57,6 +57,11 @@ def is_positive(raw: Array) -> Array:
     return (raw > 0).astype(np.float64)
 
 
+def inlier_sign(raw: Array) -> Array:
+    """Give -1 for an outlier's negative margin and 1 otherwise."""
+    return np.where(raw < 0, -1.0, 1.0)
+
+
 def predicted_class(scores: Array) -> Array:
     """Give 1 for the first class with the top score, and 0 for the others."""
     top = _row_max(scores)

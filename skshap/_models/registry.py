@@ -1,5 +1,6 @@
 """Which reader knows a model."""
 
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -21,7 +22,14 @@ READERS = {
     "sklearn.ForestClassifier": "sklearn_trees",
     "sklearn.ForestRegressor": "sklearn_trees",
     "sklearn.BaseGradientBoosting": "sklearn_boosting",
+    "xgboost.XGBModel": "xgboost",
+    "xgboost.Booster": "xgboost",
     "sklearn.LinearModel": "linear",
+    "sklearn.LinearClassifierMixin": "linear",
+    "sklearn.BaseSGD": "linear",
+    "sklearn._GeneralizedLinearRegressor": "linear",
+    "sklearn._PLS": "linear",
+    "sklearn.RANSACRegressor": "ransac",
     "sklearn.BaseMultilayerPerceptron": "mlp",
     "sklearn.KNeighborsClassifier": "neighbors",
     "sklearn.KNeighborsRegressor": "neighbors",
@@ -39,6 +47,8 @@ READERS = {
     "sklearn.MultiOutputClassifier": "multioutput",
     "sklearn.OneVsRestClassifier": "multioutput",
     "sklearn.TransformedTargetRegressor": "transformed_target",
+    "sklearn.BaseThresholdClassifier": "threshold",
+    "sklearn.RFE": "elimination",
 }
 
 
@@ -49,14 +59,25 @@ def unwrap(estimator: Any) -> Any:
     return estimator
 
 
+def _package(cls: type) -> str:
+    return cls.__module__.partition(".")[0]
+
+
+@lru_cache(maxsize=256)
+def _find(cls: type) -> tuple[str | None, bool]:
+    """Give a class's reader, and whether a foreign subclass overrides its output."""
+    for place, base in enumerate(cls.__mro__):
+        if module := READERS.get(f"{_package(base)}.{base.__name__}"):
+            foreign = [c for c in cls.__mro__[:place] if _package(c) != _package(base)]
+            return module, any(m in vars(c) for c in foreign for m in response.SPACES)
+    return None, False
+
+
 def _hook(estimator: Any, name: str) -> Any:
-    for base in type(estimator).__mro__:
-        module = READERS.get(f"{base.__module__.partition('.')[0]}.{base.__name__}")
-        if module is not None:
-            return getattr(
-                import_module(f"skshap._models.readers.{module}"), name, None
-            )
-    return None
+    module, overridden = _find(estimator.__class__)
+    if module is None or (overridden and name in ("read", "respond")):
+        return None
+    return getattr(import_module(f"skshap._models.readers.{module}"), name, None)
 
 
 def respond(estimator: Any, method: str) -> Response:
@@ -68,11 +89,17 @@ def respond(estimator: Any, method: str) -> Response:
 def read(estimator: Any, method: str) -> Reading:
     """Read the arrays behind every column of the response whose method this is."""
     estimator = unwrap(estimator)
-    if reader := _hook(estimator, "read"):
-        return reader(estimator, method)
-    raise UnsupportedModelError(
-        f"skshap cannot see inside a {type(estimator).__name__}"
-    )
+    name, reader = type(estimator).__name__, _hook(estimator, "read")
+    if _find(estimator.__class__)[1]:
+        raise UnsupportedModelError(f"{name} overrides how its base class predicts")
+    if reader is None:
+        raise UnsupportedModelError(f"skshap cannot see inside a {name}")
+    if not hasattr(estimator, method):
+        try:
+            respond(estimator, method)
+        except ValueError:
+            raise UnsupportedModelError(f"{name} has no {method}") from None
+    return reader(estimator, method)
 
 
 def columns(estimator: Any) -> Columns:

@@ -8,7 +8,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from skshap._models import links, response
 from skshap._models.readers._forests import forest_term
-from skshap._models.readers.sklearn_trees import category_codes, stack_trees
+from skshap._models.readers.sklearn_trees import stack_trees
 from skshap._models.reading import Reading
 from skshap._models.response import Response
 from skshap._typing import Array
@@ -24,13 +24,12 @@ def respond(estimator: Any, method: str) -> Response:
 
 def read(estimator: Any, method: str) -> Reading:
     n_stages, n_outputs = estimator.estimators_.shape
-    codes = category_codes(estimator)
     forest = replace(
-        stack_trees(estimator.estimators_.ravel(), codes),
+        stack_trees(estimator.estimators_.ravel(), {}),
         first_output=np.tile(np.arange(n_outputs), n_stages),
         mix=estimator.learning_rate * np.eye(n_outputs),
     )
-    term = forest_term(forest, estimator.n_features_in_, codes=codes)
+    term = forest_term(forest, estimator.n_features_in_)
     margin = Reading((term,), _initial_margin(estimator))
     if not hasattr(estimator, "classes_"):
         return margin
