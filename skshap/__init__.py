@@ -2,6 +2,7 @@
 
 from skshap.exceptions import EfficiencyError, UnsupportedModelError
 from skshap.explainers._linear import LinearExplainer
+from skshap.explainers._tree import TreeExplainer
 from skshap.explanation import Explanation, Interactions, Report
 
 __version__ = "0.1.0"
@@ -12,5 +13,6 @@ __all__ = [
     "Interactions",
     "LinearExplainer",
     "Report",
+    "TreeExplainer",
     "UnsupportedModelError",
 ]

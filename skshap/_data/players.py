@@ -38,6 +38,14 @@ class Players:
             {name: [columns[j] for j in js] for name, js in members.items()},
         )
 
+    def rename(self, columns: dict[str, str]) -> "Players":
+        """Give the columns other names; groups keep theirs."""
+        return Players(
+            [name if name in self.groups else columns[name] for name in self.names],
+            self.of_column,
+            {name: [columns[c] for c in group] for name, group in self.groups.items()},
+        )
+
 
 def _positions(group: str, members: Any, columns: list[str]) -> list[int]:
     if isinstance(members, str | Integral):

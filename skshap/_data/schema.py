@@ -34,7 +34,7 @@ class Schema:
     polars_schema: Any = None
 
     @classmethod
-    def infer(cls, columns: Columns, X: Any, *, is_callable: bool = False) -> Self:
+    def infer(cls, columns: Columns, X: Any) -> Self:
         """Combine what the model remembers with the background ``X``, if any."""
         table = None if X is None else as_table(X)
         labels = (
@@ -49,7 +49,8 @@ class Schema:
         named = labels is not None
         frame = _select(table, table.columns if labels is None else labels)
         # scikit-learn warns of names that it was not trained with.
-        takes_frames = named or is_callable or not _are_strings(frame.columns)
+        trained_on_array = not named and columns.count is not None
+        takes_frames = not (trained_on_array and _are_strings(frame.columns))
         polars = takes_frames and library_of(X) == "polars"
         return cls(
             columns.count or frame.shape[1],

@@ -88,13 +88,6 @@ def _bits(builder: Any, mask: Any) -> Any:
     return builder.zext(packed, ir.IntType(64))
 
 
-def _call(builder: Any, name: str, result: Any, args: list[Any]) -> Any:
-    kind = ir.FunctionType(result, [argument.type for argument in args])
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, kind, name), args
-    )
-
-
 @intrinsic
 def load(typer: Any, array: Any, at: Any) -> Any:
     """Read eight consecutive numbers."""
@@ -227,6 +220,42 @@ _define([operator.add, operator.iadd], "fadd")
 _define([operator.sub, operator.isub], "fsub")
 _define([operator.mul, operator.imul], "fmul")
 _define([operator.truediv, operator.itruediv], "fdiv")
+
+
+@intrinsic
+def set_bit(typer: Any, keys: Any, at: Any, bit: Any, mask: Any) -> Any:
+    """Make bit ``bit`` of 32 consecutive uint16 ``keys`` the 32 bits of ``mask``."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        short = ir.IntType(16)
+        address = _address(context, builder, signature, args, ir.VectorType(short, 32))
+        old = builder.load(address, align=2)
+        flag = _splat(builder, builder.shl(short(1), builder.trunc(args[2], short)), 32)
+        on, off = builder.or_(old, flag), builder.and_(old, builder.not_(flag))
+        builder.store(builder.select(_mask(builder, args[3], 32), on, off), address, 2)
+
+    signature = types.void(keys, at, types.int64, types.int64)
+    return (signature, emit) if _holds(keys, types.uint16) else None
+
+
+@intrinsic
+def strike(typer: Any, words: Any, at: Any, source: Any, mask: Any, bits: Any) -> Any:
+    """Copy eight int64 words from ``source``, clearing ``bits`` in the mask's lanes.
+
+    The result is the mask of the copies that are not zero.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(64), LANES)
+        origin = _address(context, builder, signature, [args[0], args[2]], vector)
+        old = builder.load(origin, align=8)
+        cleared = builder.and_(old, _splat(builder, builder.not_(args[4])))
+        new = builder.select(_mask(builder, args[3]), cleared, old)
+        builder.store(new, _address(context, builder, signature, args, vector), 8)
+        return _bits(builder, builder.icmp_signed("!=", new, vector(None)))
+
+    signature = types.int64(words, *[types.int64] * 4)
+    return (signature, emit) if _holds(words, types.int64) else None
 
 
 @intrinsic

@@ -1,10 +1,33 @@
 """The core of every tree model, whatever its library."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from skshap._data.table import dense
+from skshap._kernels.tree_layout import flatten, predict
+from skshap._kernels.tree_nodes import NODE, TREE
 from skshap._typing import Array, Matrix
+from skshap._workers import spans
+
+
+class FlatForest(NamedTuple):
+    """The arrays of ``skshap._kernels.tree_nodes``, and the trees without splits."""
+
+    nodes: Array
+    words: Array
+    trees: Array
+    constant: Array
+
+    def predict(self, X: Array) -> Array:
+        out = np.tile(self.constant, (len(X), 1))
+        at = np.empty(64, np.int64)
+        steps = int(self.trees["depth"].sum()) + 1
+        for span in spans(len(X), min(4096, 2**25 // steps)):
+            predict(self.nodes, self.words, self.trees, X[span], at, out[span])
+        return out
 
 
 def _none() -> Array:
@@ -46,24 +69,67 @@ class Forest:
         return replace(self, mix=self.mix @ matrix)
 
     def predict(self, X: Matrix) -> Array:
-        out = np.zeros((len(X), len(self.mix)))
-        spans = {
-            int(n): self.category_words[a:b]
-            for n, a, b in zip(
-                self.category_nodes, self.category_bounds, self.category_bounds[1:]
+        return self.flat.predict(dense(X))
+
+    @cached_property
+    def flat(self) -> FlatForest:
+        """The kernels' form: one tree for each output that a tree here adds to."""
+        width = self.value.shape[1]
+        weights = self.mix[np.add.outer(self.first_output, np.arange(width))]
+        tree, output = np.nonzero(weights.any(axis=1))
+        categories, words = self._categories()
+        arrays = (
+            *(_plain(a, np.int32) for a in (self.left, self.right, self.feature)),
+            _plain(self.threshold, np.float64),
+            _plain(self.missing_left, np.uint8),
+            categories,
+            *(_plain(a, np.float64) for a in (self.cover, self.value)),
+        )
+        roots = _plain(self.roots, np.int64)
+        most_splits = np.diff(roots, append=len(self.left))[tree] // 2
+        parts = [
+            _flatten(
+                arrays, roots[tree[s]], weights[tree[s], :, output[s]], most_splits[s]
             )
-        }
-        for root, first in zip(self.roots, self.first_output, strict=True):
-            at = np.full(len(X), root)
-            while len(rows := np.flatnonzero(self.left[at] >= 0)):
-                node = at[rows]
-                x = X[rows, self.feature[node]]
-                left = x <= self.threshold[node]
-                for i in np.flatnonzero(np.isin(node, self.category_nodes)):
-                    words = spans[node[i]]
-                    ok = 0 <= x[i] < 32 * len(words)
-                    left[i] = ok and int(words[int(x[i]) >> 5]) >> (int(x[i]) & 31) & 1
-                left = np.where(np.isnan(x), self.missing_left[node] != 0, left)
-                at[rows] = root + np.where(left, self.left[node], self.right[node])
-            out[:, first : first + self.value.shape[1]] += self.value[at]
-        return out @ self.mix
+            for s in spans(len(tree), 2**21 // most_splits.max(initial=1)) or [slice(0)]
+        ]
+        nodes, trees, constants = _join(parts)
+        trees["output"] = output
+        constant = np.bincount(output, constants, minlength=self.mix.shape[1])
+        return FlatForest(nodes, words, trees[trees["depth"] > 0], constant)
+
+    def _categories(self) -> tuple[Array, Array]:
+        """Give each node's place in the words, where each set follows its length."""
+        places = np.full(len(self.left), -1, np.int32)
+        bounds = np.asarray(self.category_bounds, np.int64)
+        places[self.category_nodes] = bounds[:-1] + np.arange(len(bounds) - 1)
+        words = np.asarray(self.category_words, np.int64)
+        return places, np.insert(words, bounds[:-1], np.diff(bounds))
+
+
+def _plain(array: Array, dtype: type) -> Array:
+    return np.require(array, dtype, "CWAE")
+
+
+def _flatten(
+    arrays: tuple[Array, ...], roots: Array, weights: Array, most_splits: Array
+) -> tuple[Array, Array, Array]:
+    nodes = np.empty(most_splits.sum(), NODE)
+    trees, constants = np.zeros(len(roots), TREE), np.zeros(len(roots))
+    sources = np.empty(most_splits.max(initial=0) + 1, np.int64)
+    flatten(
+        *arrays, roots, _plain(weights, np.float64), sources, nodes, trees, constants
+    )
+    return nodes[: trees["stop"].max(initial=0)], trees, constants
+
+
+def _join(parts: list[tuple[Array, Array, Array]]) -> tuple[Array, ...]:
+    if len(parts) == 1:
+        return parts[0]
+    before = 0
+    for nodes, trees, _ in parts:
+        trees["start"] += before
+        trees["stop"] += before
+        before += len(nodes)
+    columns = zip(*parts, strict=True)
+    return tuple(np.concatenate(arrays, dtype=arrays[0].dtype) for arrays in columns)

@@ -4,12 +4,14 @@ from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from skshap._data.schema import Schema
 from skshap._models import registry
 from skshap._models.reading import Reading, Term
 from skshap._models.response import SPACES, Response
+from skshap._models.sharing import once
 from skshap._typing import Array, Matrix, Table
 from skshap.exceptions import UnsupportedModelError
 
@@ -43,7 +45,7 @@ class Model:
         self.scale = 0.0
         self.reading: Reading | None = None
         self.refusal = ""
-        self._accepted: set[str] = set()
+        self._accepted: set[Hashable] = set()
         try:
             self.reading = registry.read(self.estimator, self.response.method)
             self.rounding = self.reading.rounding
@@ -85,14 +87,21 @@ class Model:
     def encode(self, term: Term, table: Table) -> Matrix:
         """Encode conformed rows for one term, rejecting what the model rejects."""
         try:
-            matrix = term.encode(self.schema.native(table))
+            matrix = term.encode(self.native(table))
         except (TypeError, ValueError):
             self._call(table)
             raise
-        for kind in _oddities(matrix) - self._accepted:
+        oddities = _oddities(matrix, "encoded")
+        if len(term.columns) < table.shape[1] or sparse.issparse(table):
+            oddities |= _oddities(_floats(table), "given")
+        if oddities - self._accepted:
             self._call(table)
-            self._accepted.add(kind)
+            self._accepted |= oddities
         return matrix
+
+    def native(self, table: Table) -> Any:
+        """Give conformed rows as the model takes them."""
+        return once("native", self.schema.native, table)
 
     def tolerance(self, scale: Array) -> Array:
         """How far the model's own output may be from exact arithmetic."""
@@ -105,7 +114,7 @@ class Model:
     def _call(self, table: Table) -> Array:
         n_rows = table.shape[0]
         try:
-            returned = self.response.function(self.schema.native(table))
+            returned = once("output", self.response.function, self.native(table))
         except ValueError as error:
             raise ValueError(
                 f"{self.name} rejects these rows: {error}\nPass rows that the model "
@@ -146,14 +155,27 @@ def _choose(response: Response, labels: list[Hashable], target: Hashable) -> lis
     return choices[target]
 
 
-def _oddities(matrix: Matrix) -> set[str]:
-    """Name the kinds of values that some models accept and others reject."""
-    values = matrix.data if sparse.issparse(matrix) else matrix
-    if -_FLOAT32_MAX <= values.min(initial=0) and values.max(initial=0) <= _FLOAT32_MAX:
-        return set()
-    found = {
-        "nan": np.isnan(values),
-        "infinite": np.isinf(values),
-        "huge": np.abs(values) > _FLOAT32_MAX,
-    }
-    return {kind for kind, cells in found.items() if cells.any()}
+def _floats(table: Table) -> Matrix:
+    if isinstance(table, pd.DataFrame):
+        return table.select_dtypes("number").to_numpy(np.float64, na_value=np.nan)
+    return table if table.dtype.kind in "fiub" else np.zeros(0)
+
+
+def _oddities(matrix: Matrix, stage: str) -> set[Hashable]:
+    """Name the kinds of input that some models accept and others reject."""
+    is_sparse = sparse.issparse(matrix)
+    values = matrix.data if is_sparse else matrix
+    kinds = ["sparse"] if is_sparse else []
+    if (
+        not -_FLOAT32_MAX
+        <= values.min(initial=0)
+        <= values.max(initial=0)
+        <= _FLOAT32_MAX
+    ):
+        found = {
+            "nan": np.isnan(values),
+            "infinite": np.isinf(values),
+            "huge": np.abs(values) > _FLOAT32_MAX,
+        }
+        kinds += [kind for kind, cells in found.items() if cells.any()]
+    return {(stage, is_sparse, kind) for kind in kinds}

@@ -8,6 +8,7 @@ from skshap._models.encoding import Numeric
 from skshap._models.forest import Forest
 from skshap._models.model import Model
 from skshap._models.reading import Term
+from skshap._models.sharing import sharing
 from skshap._typing import Array, Table
 
 N_ROWS = 64
@@ -19,8 +20,9 @@ def verify(model: Model, table: Table) -> None:
         return
     rng = np.random.default_rng(0)
     rows = take(table, rng.permutation(table.shape[0])[:N_ROWS])
-    own = model.output(rows)
-    ours = model.reading.predict(model.schema.native(rows))
+    with sharing(rows):
+        own = model.output(rows)
+        ours = model.reading.predict(model.native(rows))
     model.scale = float(np.abs(own).mean())
     tolerance = model.tolerance(np.abs(own).max(keepdims=True))
     if ours.shape != own.shape or not (np.abs(ours - own) <= tolerance).all():
@@ -37,8 +39,8 @@ def _commutes(model: Model, term: Term, rows: Table, rng: np.random.Generator) -
         return True
     chosen, other = rng.integers(rows.shape[0], size=(2, N_ROWS))
     mask = rng.random((N_ROWS, rows.shape[1])) < 0.5
-    encoded = dense(term.encode(model.schema.native(rows)))
-    mixed = dense(term.encode(model.schema.native(mix(rows, chosen, other, mask))))
+    encoded = dense(term.encode(model.native(rows)))
+    mixed = dense(term.encode(model.native(mix(rows, chosen, other, mask))))
     expected = np.where(mask[:, term.columns], encoded[chosen], encoded[other])
     return np.allclose(mixed, expected, rtol=1e-9, atol=0, equal_nan=True)
 

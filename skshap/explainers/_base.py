@@ -1,7 +1,8 @@
 """What all explainers share: fit, transform and explain."""
 
 import copy
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
@@ -25,6 +26,7 @@ from skshap._methods.additive import CHUNK_CELLS
 from skshap._methods.base import Game, Method
 from skshap._models import registry
 from skshap._models.model import Model
+from skshap._models.sharing import sharing
 from skshap._models.verify import probe_rows, verify
 from skshap._typing import Array, Table
 from skshap._workers import Workers, spans
@@ -32,6 +34,9 @@ from skshap.exceptions import UnsupportedModelError
 from skshap.explainers._efficiency import Efficiency
 from skshap.explainers._parameters import check_parameters
 from skshap.explanation import Explanation, Report
+
+#: Fills the values of one chunk: ``solve(span, rows, values, workers)``.
+Solve = Callable[[slice, Table, Array, Workers], None]
 
 
 class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
@@ -92,8 +97,7 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
         """
         check_parameters(self)
         estimator = self._fitted_estimator(X, y, fit_params)
-        is_callable = callable(estimator) and not hasattr(estimator, "fit")
-        schema = Schema.infer(registry.columns(estimator), X, is_callable=is_callable)
+        schema = Schema.infer(registry.columns(estimator), X)
         players = Players.group(schema.names, self.feature_groups)
         given = None
         if X is not None:
@@ -132,7 +136,12 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
         values : ndarray of shape (n_rows, n_features * n_outputs)
             All features of the first output, then those of the next.
         """
-        values = self._compute(self._select(X), labelled=False)[0]
+        if library_of(X) == "dask":
+            from skshap.explainers._dask import lazy_transform
+
+            self._check_fitted()
+            return lazy_transform(self, X)
+        values = self._compute(self._select(X), self._solve, self.check_efficiency)[0]
         return values.reshape(len(values), -1)
 
     def explain(self, X: Any) -> Explanation:
@@ -149,21 +158,8 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
             The values of ``transform``, ready to tabulate and plot.
         """
         table = self._select(X)
-        values, errors, predictions, efficiency = self._compute(table, labelled=True)
-        assert predictions is not None
-        base_values = np.tile(self._method.base_value, (len(values), 1))
-        return Explanation(
-            values=self._outputs_last(values),
-            base_values=self._outputs_last(base_values),
-            predictions=self._outputs_last(predictions),
-            standard_errors=None if errors is None else self._outputs_last(errors),
-            data=self._as_given(X, table),
-            feature_names=list(self._players.names),
-            output_names=list(self._model.output_names),
-            column_names=self._model.schema.names,
-            feature_groups=self._players.groups or None,
-            report=self._report(efficiency),
-        )
+        errors = np.zeros(self._shape(table)) if self._method.sampled else None
+        return self._explanation(X, table, partial(self._solve, errors=errors), errors)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Name the columns of ``transform``.
@@ -181,7 +177,7 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
         self._check_fitted()
         names = self._players.names
         if input_features is not None:
-            names = self._rename([str(name) for name in input_features])
+            names = self._rename([str(name) for name in input_features]).names
         if self._model.n_outputs > 1:
             names = [f"{n}__{k}" for k in self._model.output_names for n in names]
         return np.array(names, dtype=object)
@@ -292,25 +288,59 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
                 self._verified[0] = True
             yield span, rows
 
+    def _shape(self, table: Table) -> tuple[int, int, int]:
+        return table.shape[0], self._model.n_outputs, len(self._players)
+
+    def _solve(
+        self,
+        span: slice,
+        rows: Table,
+        values: Array,
+        workers: Workers,
+        errors: Array | None = None,
+    ) -> None:
+        self._method.explain(
+            rows, values, None if errors is None else errors[span], workers
+        )
+
     def _compute(
-        self, table: Table, *, labelled: bool
-    ) -> tuple[Array, Array | None, Array | None, Efficiency]:
-        """Give values and errors as (n, K, players), predictions and their check."""
-        model, method = self._model, self._method
-        shape = (table.shape[0], model.n_outputs, len(self._players))
-        values = np.zeros(shape)
-        errors = np.zeros(shape) if labelled and method.sampled else None
-        predictions = np.empty(shape[:2]) if labelled or self.check_efficiency else None
-        efficiency = Efficiency(model, method.base_value)
-        with Workers(self.n_jobs, self.progress, shape[0]) as workers:
-            for span, rows in self._chunks(table, shape[1] * shape[2]):
-                if predictions is not None:
-                    predictions[span] = model.output(rows)
-                chunk_errors = None if errors is None else errors[span]
-                method.explain(rows, values[span], chunk_errors, workers)
-                if predictions is not None and self.check_efficiency:
+        self, table: Table, solve: Solve, predict: bool
+    ) -> tuple[Array, Array, Efficiency]:
+        """Give (n, K, players) values, the predictions if asked for, and their check."""
+        n_rows, n_outputs, n_players = self._shape(table)
+        values = np.zeros((n_rows, n_outputs, n_players))
+        predictions = np.empty((n_rows if predict else 0, n_outputs))
+        efficiency = Efficiency(self._model, self._method.base_value)
+        with Workers(self.n_jobs, self.progress, n_rows) as workers:
+            for span, rows in self._chunks(table, n_outputs * n_players):
+                with sharing(rows):
+                    if predict:
+                        predictions[span] = self._model.output(rows)
+                    solve(span, rows, values[span], workers)
+                if self.check_efficiency:
                     efficiency.check(values[span], predictions[span], span.start)
-        return values, errors, predictions, efficiency
+        return values, predictions, efficiency
+
+    def _explanation(
+        self, X: Any, table: Table, solve: Solve, errors: Array | None = None
+    ) -> Explanation:
+        values, predictions, efficiency = self._compute(table, solve, predict=True)
+        base_values = np.tile(self._method.base_value, (len(values), 1))
+        unnamed = self._model.schema.labels is None and isinstance(table, pd.DataFrame)
+        columns = list(map(str, table.columns)) if unnamed else self._model.schema.names
+        players = self._rename(columns)
+        return Explanation(
+            values=self._outputs_last(values),
+            base_values=self._outputs_last(base_values),
+            predictions=self._outputs_last(predictions),
+            standard_errors=None if errors is None else self._outputs_last(errors),
+            data=self._as_given(X, table),
+            feature_names=list(players.names),
+            output_names=list(self._model.output_names),
+            column_names=columns,
+            feature_groups=players.groups or None,
+            report=self._report(efficiency),
+        )
 
     def _outputs_last(self, array: Array) -> Array:
         """Move the outputs from axis 1 to the end, or drop them if there is one."""
@@ -321,7 +351,7 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
             return X.lazy().select(list(table.columns)).collect()
         return table
 
-    def _rename(self, columns: list[str]) -> list[str]:
+    def _rename(self, columns: list[str]) -> Players:
         schema = self._model.schema
         if schema.string_names:
             # A Pipeline passes on all of its columns, in its own order.
@@ -330,15 +360,13 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
                     "input_features is not equal to feature_names_in_: it lacks "
                     f"{[name for name in schema.names if name not in columns]}."
                 )
-            return self._players.names
+            return self._players
         if len(columns) != schema.n_columns:
             raise ValueError(
                 "input_features should have length equal to number of features "
                 f"({schema.n_columns}), got {len(columns)}."
             )
-        renamed = dict(zip(schema.names, columns, strict=True))
-        groups = self._players.groups
-        return [n if n in groups else renamed[n] for n in self._players.names]
+        return self._players.rename(dict(zip(schema.names, columns, strict=True)))
 
     def _report(self, efficiency: Efficiency) -> Report:
         model, method = self._model, self._method
