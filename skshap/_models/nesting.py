@@ -1,0 +1,14 @@
+"""The estimators inside an estimator."""
+
+from collections.abc import Iterator
+from typing import Any
+
+
+def parts_of(value: Any) -> Iterator[Any]:
+    """Yield an estimator and all that are among its parameters, frozen ones too."""
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from parts_of(item)
+    elif hasattr(value, "get_params") and not isinstance(value, type):
+        yield value
+        yield from parts_of(list(value.get_params(deep=False).values()))

@@ -1,0 +1,107 @@
+"""Score outputs that are already computed with scikit-learn's scorers."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics import check_scoring, get_scorer
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags, get_tags
+
+from skshap._models import registry
+from skshap._models.response import SPACES
+from skshap._typing import Array
+
+#: From the name of a method to its output.
+Outputs = Callable[[str], Any]
+Score = float | dict[str, float]
+
+
+class Judge:
+    """A scorer with its target and weights."""
+
+    def __init__(self, estimator: Any, scoring: Any, y: Any, weights: Any) -> None:
+        self.estimator, self.y, self.weights = estimator, y, weights
+        self.scoring = _default_scoring(estimator) if scoring is None else scoring
+        self.scorer = check_scoring(estimator, self.scoring)
+        self._options = {} if weights is None else {"sample_weight": weights}
+        self._quick: Callable[[Array], float] | None = None
+
+    @property
+    def needs_only_outputs(self) -> bool:
+        """Whether every scorer is a metric of one response, and blind to the rows."""
+        scoring = self.scoring
+        if isinstance(scoring, Mapping):
+            scoring = list(scoring.values())
+        scorers = scoring if isinstance(scoring, list | tuple | set) else [scoring]
+        return all(isinstance(s, str | type(get_scorer("r2"))) for s in scorers)
+
+    def of_rows(self, X: Any) -> Score:
+        """Score the model itself."""
+        return self.scorer(self.estimator, X, self.y, **self._options)
+
+    def of_outputs(self, outputs: Outputs) -> Score:
+        """Score the model's outputs."""
+        if self._quick is not None:
+            return self._quick(outputs("predict"))
+        return self.scorer(_StandIn(self.estimator), outputs, self.y, **self._options)
+
+    def skip_checks(self, predictions: Any) -> None:
+        """Compute the default metrics directly, once the scorer has accepted ``y``.
+
+        Its checks of ``y`` can take longer than the model's predictions.
+        """
+        y = np.asarray(self.y)
+        if y.ndim != 1 or np.shape(predictions) != y.shape or len(y) < 2:
+            return
+        if self.scoring == "accuracy":
+            self._quick = partial(_accuracy, y, self.weights)
+        elif self.scoring == "r2":
+            y = y.astype(np.float64)
+            variance = _mean_square(
+                y - np.average(y, weights=self.weights), self.weights
+            )
+            self._quick = partial(_r2, y, self.weights, variance) if variance else None
+
+
+def _accuracy(y: Array, weights: Array | None, predictions: Array) -> float:
+    return float(np.average(predictions == y, weights=weights))
+
+
+def _r2(y: Array, weights: Array | None, variance: float, predictions: Array) -> float:
+    return 1 - _mean_square(y - predictions, weights) / variance
+
+
+def _mean_square(errors: Array, weights: Array | None) -> float:
+    return float(np.average(errors * errors, weights=weights))
+
+
+def _default_scoring(estimator: Any) -> str | None:
+    """Name the metric of the model's ``score``, if it is one of the usual two."""
+    while type(estimator) is Pipeline:
+        estimator = registry.unwrap(estimator.steps[-1][1])
+    usual = {RegressorMixin.score: "r2", ClassifierMixin.score: "accuracy"}
+    return usual.get(getattr(type(estimator), "score", None))
+
+
+class _StandIn:
+    """Looks like the model to a scorer, but takes ``Outputs`` in place of rows."""
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def __sklearn_tags__(self) -> Tags:
+        return get_tags(self.estimator)
+
+    def __getattr__(self, name: str) -> Any:
+        attribute = getattr(self.estimator, name)
+        if name not in (*SPACES, "predict_log_proba"):
+            return attribute
+
+        def method(outputs: Outputs) -> Any:
+            return outputs(name)
+
+        method.__name__ = name
+        return method

@@ -1,0 +1,46 @@
+"""Hand each fitting parameter to the explainer, the splitter or the scorer."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from sklearn import get_config
+from sklearn.model_selection import check_cv
+from sklearn.utils.metadata_routing import (
+    MetadataRouter,
+    MethodMapping,
+    process_routing,
+)
+
+
+class Routed(NamedTuple):
+    """The keyword arguments of ``fit``, ``split`` and the scorer."""
+
+    fit: Mapping[str, Any]
+    split: Mapping[str, Any]
+    score: Mapping[str, Any]
+
+
+def router(owner: str, explainer: Any, cv: Any, scorer: Any = None) -> MetadataRouter:
+    """Describe where the metadata of ``fit`` and ``fit_transform`` can go."""
+    routes = MetadataRouter(owner=owner)
+    splitter = cv if hasattr(cv, "split") else check_cv()
+    for name, consumer, callee in (
+        ("explainer", explainer, "fit"),
+        ("splitter", splitter, "split"),
+        ("scorer", scorer, "score"),
+    ):
+        mapping = MethodMapping().add(caller="fit", callee=callee)
+        mapping.add(caller="fit_transform", callee=callee)
+        routes.add(**{name: consumer}, method_mapping=mapping)
+    return routes
+
+
+def route(
+    owner: str, params: Mapping[str, Any], explainer: Any, cv: Any, scorer: Any = None
+) -> Routed:
+    """Follow the requests; without routing, all but ``groups`` goes to ``fit``."""
+    if not get_config()["enable_metadata_routing"]:
+        fit = {name: value for name, value in params.items() if name != "groups"}
+        return Routed(fit, {"groups": params.get("groups")}, {})
+    routed = process_routing(router(owner, explainer, cv, scorer), "fit", **params)
+    return Routed(routed.explainer.fit, routed.splitter.split, routed.scorer.score)
