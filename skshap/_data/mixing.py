@@ -1,10 +1,14 @@
 """Rows that take some columns from one row and the rest from another."""
 
+from collections.abc import Hashable
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from skshap._data.dtypes import conform
+from skshap._kernels.mixing import blend
 from skshap._typing import Array, Table
 
 
@@ -58,3 +62,89 @@ def _mix_sparse(table: Table, chosen: Array, other: Array, mask: Array) -> Table
         parts.append((cells.data[keep], cells.row[keep], cells.col[keep]))
     data, row, column = map(np.concatenate, zip(*parts, strict=True))
     return type(table)((data, (row, column)), shape=mask.shape)
+
+
+def mix_pairs(
+    table: Table, chosen: Array, other: Array, slots: Array, known: Array
+) -> Table:
+    """Build every coalition of the first pair of rows, then those of the next.
+
+    Column ``j`` of pair ``p`` in coalition ``c`` comes from row ``chosen[p]`` if
+    ``known[slots[p, j], c]``. Otherwise, and for slot -1, it comes from ``other[p]``.
+    """
+    known = np.vstack([known, np.zeros(known.shape[1], bool)])
+    if sparse.issparse(table):
+        pairs = zip(chosen, other, slots, strict=True)
+        parts = [_mix_sparse_pair(table, *pair, known) for pair in pairs]
+        return sparse.vstack(parts, format="csr")
+    if not isinstance(table, pd.DataFrame):
+        return _mix_array_pairs(table[chosen], table[other], slots, known)
+    columns = {}
+    for j, (_, column) in enumerate(table.items()):
+        rows = other[:, None] + known[slots[:, j]] * (chosen - other)[:, None]
+        values = column.array.take(rows.ravel())
+        columns[j] = pd.Series(values, dtype=column.dtype, copy=False)
+    return pd.DataFrame(columns, copy=False).set_axis(table.columns, axis=1)
+
+
+def _mix_array_pairs(X: Array, B: Array, slots: Array, known: Array) -> Array:
+    if X.dtype.kind not in "fiu" or X.itemsize != 8:
+        mask = np.ascontiguousarray(known[slots].transpose(0, 2, 1))
+        return np.where(mask, X[:, None], B[:, None]).reshape(-1, X.shape[1])
+    mixed = np.empty((len(X) * known.shape[1], X.shape[1]), X.dtype)
+    X, B = (np.ascontiguousarray(rows).view(np.int64) for rows in (X, B))
+    blend(X, B, slots % len(known), known.T.copy(), mixed.view(np.int64))
+    return mixed
+
+
+def _mix_sparse_pair(
+    table: Table, chosen: int, other: int, slots: Array, known: Array
+) -> Table:
+    ours, theirs = (np.arange(*table.indptr[i : i + 2]) for i in (chosen, other))
+    cells = np.concatenate([ours, theirs])
+    order = np.argsort(table.indices[cells])
+    cells = cells[order]
+    kept = known[slots[table.indices[cells]]].T == (order < len(ours))
+    cells = cells[np.nonzero(kept)[1]]
+    bounds = np.append(0, kept.sum(axis=1).cumsum()).astype(table.indices.dtype)
+    shape = (len(kept), table.shape[1])
+    return type(table)((table.data[cells], table.indices[cells], bounds), shape=shape)
+
+
+def comparable(table: Table) -> Table:
+    """Give numbers that ``differing`` can compare in place of the table's cells."""
+    if sparse.issparse(table):
+        # No stored value, not even a zero, gets the code of an absent cell.
+        codes = table.copy()
+        codes.sum_duplicates()
+        codes.data = 1 + _codes(codes.data)
+        return codes
+    if isinstance(table, pd.DataFrame):
+        return np.column_stack([_codes(column) for _, column in table.items()])
+    if table.dtype.kind in "fiub":
+        return table
+    return np.column_stack([_codes(column) for column in table.T])
+
+
+def _codes(values: Any) -> Array:
+    if values.dtype != object:
+        return pd.factorize(values, use_na_sentinel=False)[0]
+    seen: dict[Hashable, int] = {}
+    return np.array([seen.setdefault(_key(value), len(seen)) for value in values])
+
+
+def _key(value: Any) -> Hashable:
+    """Let NaN equal NaN, but not None: imputers and encoders tell those apart."""
+    if isinstance(value, float | np.floating) and np.isnan(value):
+        return (float, "nan")
+    if not isinstance(value, Hashable) or value is pd.NA:
+        return (type(value), id(value))
+    return value
+
+
+def differing(numbers: Table, chosen: Array, other: Array) -> Array:
+    """Mark where pairs of rows of a ``comparable`` table are not exactly equal."""
+    first, second = numbers[chosen], numbers[other]
+    if sparse.issparse(numbers):
+        return (first != second).toarray()
+    return (first != second) & ~(np.isnan(first) & np.isnan(second))

@@ -1,0 +1,137 @@
+"""Evaluate each term of a reading with its core's kernel, then apply the link."""
+
+import copy
+from threading import Lock
+from typing import Self
+
+import numpy as np
+
+from skshap._data.mixing import mix, stack
+from skshap._data.table import dense
+from skshap._methods.base import Game
+from skshap._methods.evaluators.base import CoreKernel, Evaluator, mark_players
+from skshap._methods.evaluators.forest import ForestKernel
+from skshap._methods.evaluators.neighbors import NeighborsKernel
+from skshap._methods.evaluators.network import LinearKernel, NetworkKernel, RadialKernel
+from skshap._methods.evaluators.own import BATCH_CELLS
+from skshap._models.forest import Forest
+from skshap._models.linear import Linear
+from skshap._models.model import Model
+from skshap._models.neighbors import Neighbors
+from skshap._models.network import Network
+from skshap._models.radial import Radial
+from skshap._typing import Array, Table
+from skshap._workers import spans
+
+KERNELS: dict[type, type[CoreKernel]] = {
+    Forest: ForestKernel,
+    Linear: LinearKernel,
+    Neighbors: NeighborsKernel,
+    Network: NetworkKernel,
+    Radial: RadialKernel,
+}
+
+BATCH_OPERATIONS = 2**30
+BATCH_OUTPUTS = 2**17
+
+
+class Compiled(Evaluator):
+    """Works on encoded rows, and builds only the mixed rows that a kernel passes up."""
+
+    threaded = True
+
+    @staticmethod
+    def applies(model: Model) -> bool:
+        """Whether the model has a reading whose every core has a kernel."""
+        reading = model.reading
+        return reading is not None and all(
+            type(term.core) in KERNELS for term in reading.terms
+        )
+
+    def __init__(self, game: Game, background: Table) -> None:
+        assert game.model.reading is not None
+        self.model, self.reading = game.model, game.model.reading
+        self.players = game.players
+        self.background = background
+        terms = self.reading.terms
+        self.kernels = [KERNELS[type(term.core)](term.core) for term in terms]
+        self.owners = [game.players_of(term) for term in terms]
+        self.others = [self.model.encode(term, background) for term in terms]
+        self.width = max([len(self.players.of_column), *map(len, self.owners)])
+
+    def bind(self, rows: Table) -> Self:
+        bound = copy.copy(self)
+        bound._take_in(rows)
+        return bound
+
+    def _take_in(self, rows: Table) -> None:
+        self.rows = rows
+        self.encoded = [self.model.encode(term, rows) for term in self.reading.terms]
+        self.table: Table = None
+        self.lock = Lock()
+
+    def outputs(self) -> Array:
+        parts = []
+        size = min(self.batch(1) // 16, BATCH_CELLS // self.width)
+        for span in spans(self.rows.shape[0], size):
+            row = np.arange(span.start, span.stop)
+            slots = np.zeros((len(row), len(self.players)), np.int64)
+            parts.append(self._read(row, 0 * row, slots, np.ones((1, 1), bool))[..., 0])
+        outputs = np.hstack(parts).T
+        if np.isnan(outputs).any():
+            # All rows go, since how a model breaks ties may depend on the batch.
+            outputs = np.where(np.isnan(outputs), self.model.output(self.rows), outputs)
+        return outputs
+
+    def differ(self, row: Array, other: Array) -> Array:
+        marked = np.zeros((len(row), len(self.players)), bool)
+        for span in spans(len(row), BATCH_CELLS // self.width):
+            for t, kernel in enumerate(self.kernels):
+                cells = kernel.differ(*self._pairs(t, row[span], other[span]))
+                mark_players(marked[span], cells, self.owners[t])
+        return marked
+
+    def batch(self, n_slots: int) -> int:
+        cost = 1 + sum(kernel.cost(n_slots) for kernel in self.kernels)
+        n_outputs = max(self.model.n_outputs, len(self.reading.offset))
+        return max(64, min(BATCH_OPERATIONS // cost, BATCH_OUTPUTS // n_outputs))
+
+    def evaluate(self, row: Array, other: Array, slots: Array, known: Array) -> Array:
+        parts = [
+            self._read(row[span], other[span], slots[span], known)
+            for span in spans(len(row), BATCH_CELLS // self.width)
+        ]
+        outputs = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+        if not np.isfinite(outputs).all():
+            pair, coalition = np.nonzero(~np.isfinite(outputs).all(axis=0))
+            for span in spans(len(pair), BATCH_CELLS // self.width):
+                p, c = pair[span], coalition[span]
+                slot = slots[p][:, self.players.of_column]
+                mask = known[slot, c[:, None]] & (slot >= 0)
+                outputs[:, p, c] = self._ask_model(row[p], other[p], mask).T
+        return outputs
+
+    def _pairs(self, term: int, row: Array, other: Array) -> tuple[Array, Array]:
+        return dense(self.encoded[term][row]), dense(self.others[term][other])
+
+    def _read(self, row: Array, other: Array, slots: Array, known: Array) -> Array:
+        shape = (len(row), known.shape[1])
+        parts = [
+            kernel.evaluate(*self._pairs(t, row, other), slots.take(owners, 1), known)
+            for t, (kernel, owners) in enumerate(
+                zip(self.kernels, self.owners, strict=True)
+            )
+        ] or [np.zeros((1, *shape))]
+        summed = sum(parts[1:], start=parts[0]).reshape(len(parts[0]), -1)
+        outputs = self.reading.finish(summed.T).T
+        if self.reading.link is not None:
+            # A link that picks a class would hide the NaN.
+            outputs[:, np.isnan(summed).any(axis=0)] = np.nan
+        return outputs.reshape(-1, *shape)
+
+    def _ask_model(self, row: Array, other: Array, mask: Array) -> Array:
+        with self.lock:
+            if self.table is None:
+                self.table = stack(self.rows, self.background)
+            mixed = mix(self.table, row, self.rows.shape[0] + other, mask)
+            return self.model.output(mixed)

@@ -1,0 +1,56 @@
+"""Build the mixed rows and call the model."""
+
+import copy
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from skshap._data.mixing import comparable, differing, mix_pairs, stack
+from skshap._methods.base import Game
+from skshap._methods.evaluators.base import Evaluator, mark_players
+from skshap._typing import Array, Table
+
+BATCH_ROWS = 2**15
+BATCH_CELLS = 2**22
+
+
+class OwnOutput(Evaluator):
+    """Works for every model. It is called only from the caller's thread."""
+
+    threaded = False
+
+    def __init__(self, game: Game, background: Table) -> None:
+        self.model = game.model
+        self.players = game.players
+        self.background = background
+
+    def bind(self, rows: Table) -> Self:
+        bound = copy.copy(self)
+        bound._take_in(rows)
+        return bound
+
+    def _take_in(self, rows: Table) -> None:
+        self.rows = rows
+        self.table = stack(rows, self.background)
+        self.comparable = comparable(self.table)
+        self.width = self.table.shape[1]
+        if sparse.issparse(self.table):
+            self.width = 1 + 4 * int(np.diff(self.table.indptr).max())
+
+    def outputs(self) -> Array:
+        return self.model.output(self.rows)
+
+    def differ(self, row: Array, other: Array) -> Array:
+        cells = differing(self.comparable, row, self.rows.shape[0] + other)
+        marked = np.zeros((len(row), len(self.players)), bool)
+        mark_players(marked, cells, self.players.of_column)
+        return marked
+
+    def batch(self, n_slots: int) -> int:
+        return min(BATCH_ROWS, 1 + BATCH_CELLS // self.width)
+
+    def evaluate(self, row: Array, other: Array, slots: Array, known: Array) -> Array:
+        slots = slots.take(self.players.of_column, axis=1)
+        mixed = mix_pairs(self.table, row, self.rows.shape[0] + other, slots, known)
+        return self.model.output(mixed).T.reshape(-1, len(row), known.shape[1])

@@ -1,0 +1,101 @@
+"""The games of pairs of a row and a background row, as estimators see them."""
+
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, replace
+from threading import Event
+from typing import Protocol, Self
+
+import numpy as np
+
+from skshap._methods.evaluators.base import Evaluator
+from skshap._methods.hashing import scramble
+from skshap._typing import Array
+from skshap._workers import spans
+
+#: Setting a pair up costs a kernel about as much as this many coalitions.
+SETUP = 32
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Games with the same number of slots.
+
+    ``players[p, s]`` is the player in slot ``s`` of pair ``p``. It is ``n_players``
+    in a slot that only pads the game. Players without a slot change nothing.
+    """
+
+    evaluator: Evaluator
+    row: Array
+    other: Array
+    players: Array
+    n_players: int
+    #: (K, pairs): the output of the row minus, and plus, that of the background row.
+    gap: Array
+    ends: Array
+    #: Set when the caller is interrupted.
+    stop: Event
+
+    def take(self, span: slice) -> Self:
+        """Keep some of the pairs."""
+        return replace(
+            self,
+            row=self.row[span],
+            other=self.other[span],
+            players=self.players[span],
+            gap=self.gap[:, span],
+            ends=self.ends[:, span],
+        )
+
+    def shuffled(self, seed: int) -> Self:
+        """Seat the players in an order that only the seed and background row decide."""
+        slots = np.arange(self.players.shape[1], dtype=np.uint64)
+        streams = scramble(self.other.astype(np.uint64) + scramble(np.array([seed])))
+        return self.rearranged(np.argsort(scramble(streams[:, None] + slots), axis=1))
+
+    def rearranged(self, order: Array) -> Self:
+        """Give slot ``s`` of pair ``p`` to the player now in slot ``order[p, s]``."""
+        return replace(self, players=np.take_along_axis(self.players, order, axis=1))
+
+    def with_complements(self, known: Array) -> tuple[Array, Array]:
+        """Evaluate ``(slots, n)`` coalitions and their complements: (K, pairs, n)."""
+        values = self._evaluate(np.hstack([known, ~known]))
+        return values[..., : known.shape[1]], values[..., known.shape[1] :]
+
+    def contrasts(self, known: Array) -> Array:
+        """Give ``v(S) - v(complement)``, which is all that Shapley values depend on."""
+        return np.subtract(*self.with_complements(known))
+
+    def _evaluate(self, known: Array) -> Array:
+        n_pairs, n_slots = self.players.shape
+        slots = np.full((n_pairs, self.n_players + 1), -1)
+        np.put_along_axis(slots, self.players, np.arange(n_slots), axis=1)
+        batch = self.evaluator.batch(n_slots)
+        setup = SETUP * self.evaluator.threaded
+        values = np.empty((*self.gap.shape, known.shape[1]))
+        for some in spans(n_pairs, batch // (known.shape[1] + setup)):
+            for part in spans(known.shape[1], batch):
+                if self.stop.is_set():
+                    raise CancelledError
+                values[:, some, part] = self.evaluator.evaluate(
+                    self.row[some], self.other[some], slots[some, :-1], known[:, part]
+                )
+        return values
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Values and their variances, ``(K, pairs, slots)``, and who is in each slot."""
+
+    players: Array
+    values: Array
+    variances: Array | None = None
+
+
+class Estimator(Protocol):
+    """Chooses coalitions for a number of slots, and turns their values into SHAP's."""
+
+    #: How many coalitions it evaluates for each pair.
+    n_coalitions: int
+
+    def solve(self, pairs: Pairs, with_errors: bool) -> Estimate:
+        """Solve games whose players sit in their slots in random order."""
