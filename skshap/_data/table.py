@@ -17,6 +17,11 @@ def library_of(value: object) -> str:
 
 def as_table(X: Any) -> Table:
     """Turn what a user passed into a table with rows, changing no value."""
+    if library_of(X) == "dask":
+        raise TypeError(
+            "Only transform takes Dask collections. Pass rows in memory, such as "
+            "X.sample(frac=0.01).compute()."
+        )
     if library_of(X) == "polars":
         X = X.lazy().collect().to_pandas() if hasattr(X, "lazy") else X.to_numpy()
     if isinstance(X, pd.Series):

@@ -31,6 +31,7 @@ from skshap._models.verify import probe_rows, verify
 from skshap._typing import Array, Table
 from skshap._workers import Workers, spans
 from skshap.exceptions import UnsupportedModelError
+from skshap.explainers._dask import accepts_dask
 from skshap.explainers._efficiency import Efficiency
 from skshap.explainers._parameters import check_parameters
 from skshap.explanation import Explanation, Report
@@ -39,6 +40,7 @@ from skshap.explanation import Explanation, Report
 Solve = Callable[[slice, Table, Array, Workers], None]
 
 
+@accepts_dask
 class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
     """A subclass says only which method it runs, in ``_make_method``."""
 
@@ -129,18 +131,14 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
         ----------
         X : frame, array or sparse matrix of shape (n_rows, n_features)
             The rows to explain. A frame's columns are matched by name, and its
-            other columns are ignored. A Series is one row.
+            other columns are ignored. A Series is one row. A Dask DataFrame or
+            array gives a lazy result of the same kind.
 
         Returns
         -------
         values : ndarray of shape (n_rows, n_features * n_outputs)
             All features of the first output, then those of the next.
         """
-        if library_of(X) == "dask":
-            from skshap.explainers._dask import lazy_transform
-
-            self._check_fitted()
-            return lazy_transform(self, X)
         values = self._compute(self._select(X), self._solve, self.check_efficiency)[0]
         return values.reshape(len(values), -1)
 
