@@ -73,7 +73,7 @@ class Coded:
         values[:, ~coded] = numeric(table)
         for place in np.flatnonzero(coded):
             j = columns[place]
-            values[:, place] = _look_up(_column(table, j), self.codes[j])
+            values[:, place] = _look_up(column_values(table, j), self.codes[j])
         return values
 
 
@@ -92,7 +92,8 @@ def _is_nan(value: Any) -> bool:
     return isinstance(value, float | np.floating) and np.isnan(value)
 
 
-def _column(table: Any, j: int) -> Any:
+def column_values(table: Any, j: int) -> Any:
+    """Give one column as an array, of NumPy or of pandas."""
     if isinstance(table, pd.DataFrame):
         return table.iloc[:, j].array
     return table[:, [j]].toarray()[:, 0] if sparse.issparse(table) else table[:, j]

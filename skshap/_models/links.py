@@ -82,6 +82,13 @@ def from_margin(margin: Reading, method: str, link: Link = probability) -> Readi
     return margin.then(predicted_class) if method == "predict" else margin
 
 
+def from_probability(reading: Reading, method: str) -> Reading:
+    """Give a classifier's columns from its probabilities, one column if binary."""
+    if reading.finish(np.zeros((1, 1))).shape[1] == 1:
+        reading = reading.project(BOTH_SIGNS, np.array([1.0, 0.0]))
+    return reading.then(predicted_class) if method == "predict" else reading
+
+
 def _row_max(values: Array) -> Array:
     # NumPy reduces short rows several times slower than long ones.
     return np.ascontiguousarray(values.T).max(axis=0)[:, None]

@@ -53,8 +53,16 @@ def with_bitsets(forest: Forest, nodes: Array, words: Array) -> Forest:
     )
 
 
-def with_codes(forest: Forest, nodes: Array, sizes: Array, codes: Array) -> Forest:
-    """Make these nodes categorical; each sends the next ``sizes[i]`` codes left."""
+def with_right_codes(
+    forest: Forest, nodes: Array, sizes: Array, codes: Array
+) -> Forest:
+    """Make these nodes categorical; each sends the next ``sizes[i]`` codes right.
+
+    A ``Forest`` sends its listed codes left, so their children are swapped in place.
+    """
+    split = nodes[forest.left[nodes] >= 0]
+    forest.left[split], forest.right[split] = forest.right[split], forest.left[split]
+    forest.missing_left[split] ^= True
     owner = np.repeat(np.arange(len(nodes)), sizes)
     codes = codes.astype(np.int64)
     n_words = np.ones(len(nodes), np.int64)

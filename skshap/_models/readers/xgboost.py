@@ -15,7 +15,7 @@ from skshap._models import links, response
 from skshap._models.encoding import Numeric
 from skshap._models.forest import Forest
 from skshap._models.linear import Linear
-from skshap._models.readers._forests import bounds, used_columns, with_codes
+from skshap._models.readers._forests import bounds, used_columns, with_right_codes
 from skshap._models.readers._ubjson import Joined, Parser
 from skshap._models.readers._xgboost_input import LinearInput, TreeInput, stored_codes
 from skshap._models.reading import Link, Reading, Term
@@ -71,6 +71,13 @@ class _Objective:
     def width(self) -> int:
         return max(self.n_classes, self.n_targets)
 
+    @property
+    def is_ordered(self) -> bool:
+        """Whether predicting keeps several quantiles or expectiles from crossing."""
+        version = tuple(map(int, xgboost.__version__.split(".")[:2]))
+        levels = self.name in ("reg:quantileerror", "reg:expectileerror")
+        return levels and self.n_targets > 1 and version > (3, 2)
+
 
 def columns(estimator: Any) -> Columns:
     booster = _booster(estimator)
@@ -95,7 +102,7 @@ def respond(estimator: Any, method: str) -> Response:
         predict = partial(_call, estimator.predict)
     margin = partial(predict, output_margin=True)
     if not objective.classifies:
-        has_link = objective.name in _LINKS
+        has_link = objective.name in _LINKS or objective.is_ordered
         return response.of_regressor(
             estimator, method, predict, margin, has_link=has_link
         )
@@ -172,6 +179,9 @@ def _intercept(learner: dict[str, Any], objective: _Objective) -> Array:
         score = -np.log(1 / score.clip(1e-6, 1 - 1e-6) - 1)
     elif link is links.exp:
         score = np.log(score)
+    elif objective.name == "reg:expectileerror":
+        # Each further expectile is the one before plus the softplus of its margin.
+        score[1:] = np.log(np.expm1(np.maximum(np.diff(score) - 1e-6, 1e-6)))
     return score + np.zeros(objective.width)
 
 
@@ -252,16 +262,10 @@ def _leaf_values(trees: dict[str, Joined], width: int) -> Array:
 
 
 def _with_categories(forest: Forest, trees: dict[str, Joined]) -> Forest:
-    """XGBoost sends the listed codes right, so those nodes swap their children."""
     nodes, counts = trees["categories_nodes"]
-    if not len(nodes):
-        return forest
     nodes = nodes + np.repeat(forest.roots, counts)
-    split = nodes[forest.left[nodes] >= 0]
-    forest.left[split], forest.right[split] = forest.right[split], forest.left[split]
-    forest.missing_left[split] ^= 1
     sizes, codes = trees["categories_sizes"].values, trees["categories"].values
-    return with_codes(forest, nodes, sizes, codes)
+    return with_right_codes(forest, nodes, sizes, codes)
 
 
 def _rounding(n_terms: float, n_lost: float = 0) -> float:
@@ -281,6 +285,8 @@ def _on_scale(margin: Reading, objective: _Objective, method: str) -> Reading:
     single = objective.classifies and objective.width == 1
     if method == "decision_function":
         return margin.project(response.BOTH_SIGNS) if single else margin
+    if objective.is_ordered:
+        raise UnsupportedModelError("its predictions are put in order after the sum")
     link = _LINKS.get(objective.name)
     output = margin if link is None else margin.then(link)
     if link is links.exp:
@@ -293,6 +299,6 @@ def _on_scale(margin: Reading, objective: _Objective, method: str) -> Reading:
         return output
     if method == "predict" and objective.n_classes > 1:
         return margin.then(links.predicted_class)
-    if method == "predict":
-        output = output.project(np.eye(objective.width), -0.5).then(links.is_positive)
-    return output.project(response.BOTH_SIGNS, np.array([1.0, 0])) if single else output
+    if method == "predict" and not single:
+        return output.project(np.eye(objective.width), -0.5).then(links.is_positive)
+    return links.from_probability(output, method)
