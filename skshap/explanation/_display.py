@@ -30,8 +30,10 @@ def as_html(explanation: Explanation) -> str:
         importance = explanation.importance().head(_N_FEATURES_SHOWN)
         html += _importance_bars(importance)
         head = _first_rows(explanation, list(importance.index))
+    # The classes keep a notebook from reading names with dollar signs as formulas.
     return (
-        f"<div><strong>{headline(explanation)}</strong>"
+        '<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">'
+        f"<strong>{headline(explanation)}</strong>"
         '<div style="display:flex;flex-wrap:wrap;gap:0 2em;align-items:flex-start">'
         f"{html}</div>{head}</div>"
     )

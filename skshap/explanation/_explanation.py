@@ -423,7 +423,7 @@ def _check_joinable(parts: list[Explanation]) -> None:
                 )
 
 
-def _join_arrays(parts: list[Explanation], name: str) -> np.ndarray | None:
+def _join_arrays(parts: list[Explanation], name: str) -> Any:
     """Join one array of all parts. An exact part has no error; others' is unknown."""
     arrays = [getattr(part, name) for part in parts]
     shapes = [array.shape[1:] for array in arrays if array is not None]

@@ -89,7 +89,7 @@ class InteractionPlots:
     >>> interactions = explainer.explain_interactions(X)
     >>> ax = interactions.plot.matrix(max_display=2, ax=Figure().subplots())
     >>> [label.get_text() for label in ax.get_yticklabels()]
-    ['s5', 'bmi']
+    ['bmi', 's5']
     """
 
     def __init__(self, interactions: Interactions) -> None:

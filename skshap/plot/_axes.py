@@ -13,15 +13,11 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
 
 from skshap.plot._geometry import colors, text
 
 GUIDE: dict[str, Any] = {"color": colors.NEUTRAL, "linewidth": 0.8, "zorder": 0.8}
 WIDTH = 8.0
-
-_MAX_SINGLY_COLORED_DOTS = 30_000
-_N_BATCHES = 400
 
 
 def axes_or_new(ax: Axes | None, height: float, width: float = WIDTH) -> Axes:
@@ -44,11 +40,12 @@ def plain(label: Any) -> str:
     return str(label).replace("$", r"\$")
 
 
-def list_down(ax: Axes, names: Sequence[Any]) -> None:
-    """Name the lines y = 0, 1, ... from the top down."""
+def list_down(ax: Axes, names: Sequence[Any], places: np.ndarray | None = None) -> None:
+    """Name the lines from the top down: y = 0, 1, ..., or all but the last place."""
+    places = np.arange(len(names) + 1) if places is None else places
     labels = [plain(text.fold(name)) for name in names]
-    ax.set_yticks(range(len(names)), labels, linespacing=1.0)
-    ax.set_ylim(len(names) - 0.4, -0.6)
+    ax.set_yticks(places[:-1], labels, linespacing=1.0)
+    ax.set_ylim(places[-1] - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
 
@@ -64,11 +61,39 @@ def list_across(ax: Axes, names: Sequence[Any]) -> None:
     ax.set_xlim(-0.6, len(names) - 0.4)
 
 
+def add_rules(ax: Axes, axis: Literal["x", "y"]) -> None:
+    """Lead the eye from each name across the plot."""
+    ax.grid(axis=axis, color=colors.NEUTRAL, alpha=0.25, linewidth=0.6)
+    ax.set_axisbelow(True)
+
+
 def name_axis(axis: Axis, label: str, *, percent: bool = False) -> None:
     """Label an axis, and write its ticks as percentages if asked."""
     axis.set_label_text(plain(label))
     if percent:
-        axis.set_major_formatter(PercentFormatter(xmax=1))
+        axis.set_major_formatter(_percent_tick)
+
+
+def _percent_tick(value: float, _position: int) -> str:
+    return f"{round(100 * value, 10) + 0.0:.8g}%".replace("-", "−")
+
+
+def characters_across(ax: Axes, points: float) -> int:
+    """Return about how many characters of this size span the Axes."""
+    return int(ax.bbox.width / ax.figure.dpi * 72 / (0.62 * points))
+
+
+def draw_arrow(
+    ax: Axes, tail: float, head: float, y: tuple[float, float], tip: float, **style: Any
+) -> None:
+    """Draw a bar between two heights that ends in a point at most `tip` long."""
+    neck = head - np.clip(head - tail, -tip, tip)
+    low, high = y
+    ax.fill(
+        [tail, neck, head, neck, tail],
+        [low, low, (low + high) / 2, high, high],
+        **style,
+    )
 
 
 def show_dates(axis: Axis) -> None:
@@ -78,22 +103,10 @@ def show_dates(axis: Axis) -> None:
     axis.set_major_formatter(dates.ConciseDateFormatter(locator))
 
 
-def write_beside(
-    ax: Axes,
-    label: str,
-    point: tuple[float, float],
-    side: Literal["left", "right"] = "right",
-    **style: Any,
-) -> None:
-    """Write a number next to a point."""
+def write_beside(ax: Axes, label: str, x: Any, y: Any, **style: Any) -> None:
+    """Write a number to the right of a point."""
     ax.annotate(
-        label,
-        point,
-        xytext=(5 if side == "right" else -5, 0),
-        textcoords="offset points",
-        ha="left" if side == "right" else "right",
-        va="center",
-        **({"fontsize": "small"} | style),
+        label, (x, y), xytext=(5, 0), textcoords="offset points", va="center", **style
     )
 
 
@@ -117,70 +130,14 @@ def swatch(color: str, marker: str = "o") -> Line2D:
     return Line2D([], [], color=color, marker=marker, markersize=5, linestyle="none")
 
 
-def add_key(
-    ax: Axes, entries: Iterable[tuple[str, Any]], *, extra: bool = False, **options: Any
-) -> Legend:
-    """Add the legend of (label, artist) pairs, or an `extra` one beside it."""
+def add_key(ax: Axes, entries: Iterable[tuple[str, Any]], **options: Any) -> None:
+    """Add the legend of (label, artist) pairs."""
     labels, handles = zip(*entries, strict=True)
     style: dict[str, Any] = {"frameon": False, "fontsize": "small"} | options
-    # Labels are filled in afterwards: matplotlib drops those that start with "_".
-    blank = [" "] * len(labels)
-    if extra:
-        legend = Legend(ax, handles, blank, **style)
-        ax.add_artist(legend)
-    else:
-        legend = ax.legend(handles, blank, **style)
+    set_key_labels(ax.legend(handles, [" "] * len(labels), **style), labels)
+
+
+def set_key_labels(legend: Legend, labels: Iterable[str]) -> None:
+    """Fill in a legend's labels; on creation, it drops those that start with "_"."""
     for slot, label in zip(legend.get_texts(), labels, strict=True):
         slot.set_text(plain(label))
-    return legend
-
-
-def dot_size(n_rows: int) -> float:
-    """Return an area in points² that shrinks as the dots crowd."""
-    return float(np.clip(90 / n_rows**0.3, 3, 30))
-
-
-def draw_dots(
-    ax: Axes, points: np.ndarray, codes: np.ndarray, palette: list[str], size: float
-) -> None:
-    """Draw (x, y) points in random order, so that no colour covers the others."""
-    order = np.random.default_rng(0).permutation(len(points))
-    points, codes = points[order], codes[order]
-    if len(points) > _MAX_SINGLY_COLORED_DOTS:
-        _stamp_dots(ax, points, codes, palette, size)
-        return
-    missing = codes == colors.MISSING_CODE
-    fill = np.take(palette, codes[~missing])
-    ax.scatter(*points[~missing].T, s=size, c=fill, linewidths=0)
-    if missing.any():
-        ax.scatter(
-            *points[missing].T, s=size, c=colors.DARK, marker="x", linewidths=0.7
-        )
-
-
-def _stamp_dots(
-    ax: Axes, points: np.ndarray, codes: np.ndarray, palette: list[str], size: float
-) -> None:
-    """Draw shuffled batches of one colour each, which matplotlib stamps far faster."""
-    batches = []
-    for code in np.unique(codes):
-        alike = points[codes == code]
-        n_batches = 1 + len(alike) * _N_BATCHES // len(points)
-        batches += [(code, batch) for batch in np.array_split(alike, n_batches)]
-    for position in np.random.default_rng(0).permutation(len(batches)):
-        code, batch = batches[position]
-        missing = code == colors.MISSING_CODE
-        line = Line2D(
-            batch[:, 0],
-            batch[:, 1],
-            color=palette[code],
-            linestyle="none",
-            marker="x" if missing else "o",
-            markersize=size**0.5,
-            markeredgewidth=0.5 if missing else 0,
-            rasterized=True,
-        )
-        line.set_in_layout(False)
-        ax.add_artist(line)
-    ax.update_datalim(points)
-    ax.autoscale_view()

@@ -101,8 +101,8 @@ def _draw_bars(ax: Axes, heights: pd.DataFrame, fills: list, percent: bool) -> l
             ax.barh(places, table[:, series], height=thickness, color=fill)
         )
         if n_series <= _MAX_NUMBERED_SERIES:
-            size = "small" if n_series == 1 else "x-small"
+            size = "medium" if n_series == 1 else "x-small"
             for place, height in zip(places, table[:, series], strict=True):
                 label = text.amount(height, table.max(), percent=percent)
-                _axes.write_beside(ax, label, (height, place), fontsize=size)
+                _axes.write_beside(ax, label, height, place, fontsize=size)
     return containers

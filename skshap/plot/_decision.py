@@ -72,8 +72,7 @@ def decision(
     else:
         _draw_many(ax, totals, ramp)
     _axes.list_down(ax, ["base value", *_names(explanation, shown)])
-    ax.grid(axis="y", color=colors.NEUTRAL, alpha=0.3, linewidth=0.6)
-    ax.set_axisbelow(True)
+    _axes.add_rules(ax, "y")
     ax.axvline(totals[:, 0].mean(), **_axes.GUIDE)
     label = f"running total of the {text.shorten(explanation.unit, 50)}"
     if len(rows) < len(explanation):

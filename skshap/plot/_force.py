@@ -16,9 +16,9 @@ from skshap.plot._geometry.walk import Step, Walk, force_order, walks
 if TYPE_CHECKING:
     from skshap.explanation import Explanation
 
-_BOTTOM, _MIDDLE, _TOP = 0.5, 0.6, 0.7
+_BOTTOM, _TOP = 0.5, 0.7
 _LABELS = 0.36
-_CHARACTERS_ACROSS = 112
+_LABEL_POINTS = 9
 
 
 def force(
@@ -51,10 +51,12 @@ def force(
     steps, edges = force_order(walk)
     span = np.ptp(edges) or abs(walk.end) or 1.0
 
-    ax = _axes.axes_or_new(ax, 3.0, max(10.0, _axes.height_for(len(steps), 1.1)))
+    ax = _axes.axes_or_new(ax, 3.0, max(10.0, _axes.height_for(len(steps), 1.3)))
     for place, step in enumerate(steps):
         left, right = edges[place : place + 2]
-        _draw_arrow(ax, step, left, right, 0.008 * span)
+        tail, head = (left, right) if step.value > 0 else (right, left)
+        style = {"facecolor": step.color, "edgecolor": ax.get_facecolor()}
+        _axes.draw_arrow(ax, tail, head, (_BOTTOM, _TOP), 0.01 * span, **style)
         _name_arrow(ax, walk, step, (left + right) / 2, place, len(steps))
     _mark(ax, f"{walk.start_name} {walk.level_text(walk.start)}", walk.start, 0.9)
     end = f"{walk.end_name} {walk.level_text(walk.end)}"
@@ -69,24 +71,12 @@ def force(
     return ax
 
 
-def _draw_arrow(ax: Axes, step: Step, left: float, right: float, tip: float) -> None:
-    tail, head = (left, right) if step.value > 0 else (right, left)
-    tip = np.sign(step.value) * min(tip, right - left)
-    ax.fill(
-        [tail, head - tip, head, head - tip, tail],
-        [_BOTTOM, _BOTTOM, _MIDDLE, _TOP, _TOP],
-        facecolor=step.color,
-        edgecolor=ax.get_facecolor(),
-        linewidth=0.8,
-    )
-
-
 def _name_arrow(
     ax: Axes, walk: Walk, step: Step, middle: float, place: int, n_places: int
 ) -> None:
     """Give each label an equal share of the width, so that none can collide."""
-    width = max(_CHARACTERS_ACROSS // n_places, 12)
-    lines = textwrap.wrap(text.shorten(step.label, 3 * width - 6), width)
+    width = max(_axes.characters_across(ax, _LABEL_POINTS) // n_places, 9)
+    lines = textwrap.wrap(text.shorten(step.label, 4 * width - 6), width)
     ax.annotate(
         _axes.plain("\n".join([walk.step_text(step), *lines])),
         (middle, _BOTTOM),
@@ -94,7 +84,7 @@ def _name_arrow(
         textcoords="axes fraction",
         ha="center",
         va="top",
-        fontsize="small",
+        fontsize=_LABEL_POINTS,
         arrowprops={
             "arrowstyle": "-",
             "color": step.color,

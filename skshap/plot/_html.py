@@ -20,8 +20,9 @@ from skshap.plot._geometry.selection import (
     check_rows,
     sample_rows,
     shown_features,
+    shuffled_rows,
 )
-from skshap.plot._geometry.swarm import Swarm, swarms
+from skshap.plot._geometry.swarm import KEY_OFFSET, Swarm, swarms
 from skshap.plot._geometry.walk import Walk, is_percent, walks
 
 if TYPE_CHECKING:
@@ -109,6 +110,8 @@ def _page_data(explanation: Explanation, rows: np.ndarray, max_features: int) ->
     outputs = (explanation.select(target=name) for name in explanation.output_names)
     return {
         "rows": [text.value_text(label) for label in explanation.index[rows]],
+        "drawOrder": shuffled_rows(len(rows)).tolist(),
+        "keyOffset": KEY_OFFSET,
         "percent": is_percent(explanation),
         "displayed": _N_DISPLAYED,
         "palette": colors.dot_palette(),
@@ -135,13 +138,14 @@ def _swarm_data(explanation: Explanation, line: Swarm) -> dict[str, Any]:
     cells = [] if column is None else column
     return {
         "name": line.name,
+        "height": line.height,
         "label": text.fold(line.name),
         "values": [float(f"{value:.5g}") for value in line.values],
         "offsets": line.offsets.round(3).tolist(),
         "codes": line.codes.tolist(),
         "cells": [text.shorten(text.value_text(cell), 60) for cell in cells],
         "key": [
-            (text.shorten(name, 14), c) for name, c in colors.level_key(line.scale)
+            (text.shorten(name, 18), c) for name, c in colors.level_key(line.scale)
         ],
     }
 
@@ -154,7 +158,7 @@ def _walk_data(walk: Walk) -> dict[str, Any]:
             *(text.fold(s.label) for s in steps),
             walk.end_name,
         ],
-        "edges": [float(f"{edge:.10g}") for edge in walk.edges],
+        "edges": [float(f"{edge:.12g}") for edge in walk.edges],
         "texts": [walk.step_text(step) for step in steps],
         "errors": [float(f"{step.error:.3g}") for step in steps],
         "colors": [step.color for step in steps],

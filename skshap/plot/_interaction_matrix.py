@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from skshap.explanation import Interactions
 
 _MAX_NUMBERED_FEATURES = 12
+_MAIN_EFFECT = "#e4e6e9"
 
 
 def matrix(
@@ -61,14 +62,16 @@ def matrix(
         pairs, cmap=colors.SEQUENTIAL, vmin=0, vmax=largest, aspect="auto"
     )
     for place in range(len(names)):
-        ax.add_patch(Rectangle((place - 0.5, place - 0.5), 1, 1, facecolor="#e4e6e9"))
+        ax.add_patch(
+            Rectangle((place - 0.5, place - 0.5), 1, 1, facecolor=_MAIN_EFFECT)
+        )
     if len(names) <= _MAX_NUMBERED_FEATURES:
         _write_sizes(ax, sizes, largest, percent)
     _axes.list_down(ax, names)
     _axes.list_across(ax, names)
     ax.tick_params(length=0)
     ax.spines["bottom"].set_visible(False)
-    main = ("main effect", Rectangle((0, 0), 1, 1, facecolor="#e4e6e9"))
+    main = ("main effect", Rectangle((0, 0), 1, 1, facecolor=_MAIN_EFFECT))
     _axes.add_key(ax, [main], loc="upper right")
     label = text.fold(text.with_unit("mean |interaction value|", explanation.unit), 55)
     _axes.name_axis(_axes.add_colorbar(ax, image, "").ax.yaxis, label, percent=percent)
@@ -77,7 +80,7 @@ def matrix(
 
 def _write_sizes(ax: Axes, sizes: np.ndarray, largest: float, percent: bool) -> None:
     scale = max(sizes.max(), largest)
-    for i, j in zip(*np.tril_indices(len(sizes)), strict=True):
+    for i, j in np.argwhere(np.tri(len(sizes))).tolist():
         on_dark = i != j and sizes[i, j] > 0.55 * largest
         ax.text(
             j,
@@ -85,6 +88,6 @@ def _write_sizes(ax: Axes, sizes: np.ndarray, largest: float, percent: bool) -> 
             text.amount(sizes[i, j], scale, percent=percent),
             ha="center",
             va="center",
-            fontsize="x-small",
+            fontsize="small" if len(sizes) <= 10 else "x-small",
             color="white" if on_dark else "black",
         )

@@ -127,7 +127,10 @@ def _draw_curves(ax: Axes, scale: Scale, curves: np.ndarray, **style: Any) -> An
     order = np.argsort(x)
     joined = order[~scale.missing[order]]
     if scale.missing.any():
-        apart = style | {"linestyle": "none", "marker": style.get("marker") or "_"}
+        apart: dict[str, Any] = style | {
+            "linestyle": "none",
+            "marker": style.get("marker") or "_",
+        }
         ax.plot(x[scale.missing], curves[:, scale.missing].T, **apart)
     return ax.plot(x[joined], curves[:, joined].T, **style)[0]
 
@@ -179,8 +182,10 @@ def _draw_surface(
     if all(scale.kind == "number" and not scale.missing.any() for scale in scales):
         x, y = (scale.numbers for scale in scales)
         heights = average[np.ix_(x.argsort(), y.argsort())].T
-        return ax.contourf(np.sort(x), np.sort(y), heights, 12, cmap=colors.SEQUENTIAL)
-    image = ax.imshow(average.T, cmap=colors.SEQUENTIAL, origin="lower", aspect="auto")
+        bands = ax.contourf(np.sort(x), np.sort(y), heights, 12, cmap=colors.RAMP)
+        bands.set(edgecolor="white", linewidth=0.4, antialiased=True)
+        return bands
+    image = ax.imshow(average.T, cmap=colors.RAMP, origin="lower", aspect="auto")
     for axis, grid in zip((ax.xaxis, ax.yaxis), grid_values, strict=True):
         labels = [
             _axes.plain(text.shorten(text.value_text(value), 24)) for value in grid

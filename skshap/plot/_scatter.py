@@ -10,6 +10,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, Normalize
 
 from skshap.plot import _axes, _feature_axis
+from skshap.plot._dots import dot_size, draw_dots
 from skshap.plot._geometry import colors, text
 from skshap.plot._geometry.partner import strongest_partner
 from skshap.plot._geometry.scale import (
@@ -74,14 +75,14 @@ def scatter(
     ramp = colors.colormap(palette)
 
     ax = _axes.axes_or_new(ax, 4.8, 7.5)
-    _axes.draw_dots(
+    draw_dots(
         ax,
         np.c_[_spread_out(scale, values), values],
         np.zeros(len(values), dtype=int)
         if shades is None
         else colors.dot_codes(shades),
         colors.dot_palette(ramp),
-        point_size or 1.3 * _axes.dot_size(len(values)),
+        point_size or 1.3 * dot_size(len(values)),
     )
     ax.axhline(0, **_axes.GUIDE)
     _feature_axis.label_feature_axis(ax, scale, name)
@@ -129,7 +130,7 @@ def _explain_colors(ax: Axes, shades: Scale, name: str, ramp: Colormap) -> None:
         if missing:
             entry = (f"{text.shorten(name, 40)} {text.MISSING}", missing[0])
             where = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
-            _axes.add_key(ax, [entry], extra=False, handletextpad=0, **where)
+            _axes.add_key(ax, [entry], handletextpad=0, **where)
         return
     entries = [
         (text.shorten(level, 20), _axes.swatch(fill))

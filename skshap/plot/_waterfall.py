@@ -57,9 +57,7 @@ def draw_walk(walk: Walk, unit: str, ax: Axes | None) -> Axes:
     for place, level in ((0, walk.start), (len(names) - 1, walk.end)):
         ax.plot(level, place, "D", color=colors.DARK, markersize=6)
         label = walk.level_text(level)
-        _axes.write_beside(
-            ax, f" {label}", (level, place), fontsize="medium", weight="bold"
-        )
+        _axes.write_beside(ax, f" {label}", level, place, weight="bold")
         ax.get_yticklabels()[place].set_fontweight("bold")
     ax.axvline(walk.start, linestyle=":", **_axes.GUIDE)
     _axes.name_axis(ax.xaxis, text.shorten(unit, 70), percent=walk.percent)
@@ -67,28 +65,26 @@ def draw_walk(walk: Walk, unit: str, ax: Axes | None) -> Axes:
 
 
 def _draw_steps(ax: Axes, walk: Walk) -> None:
-    steps, edges = walk.steps, walk.edges
-    places = np.arange(1, len(steps) + 1)
-    errors = np.array([step.error for step in steps])
-    ax.barh(
-        places,
-        [step.value for step in steps],
-        left=edges[:-1],
-        height=0.66,
-        color=[step.color for step in steps],
-    )
-    joints = np.arange(len(edges))
-    ax.vlines(edges, joints, joints + 1, color=colors.DARK, linewidth=0.7, zorder=0.9)
+    edges = walk.edges
+    errors = np.array([0.0, *(step.error for step in walk.steps)])
+    low, high = np.min(edges - errors), np.max(edges + errors)
+    span = (high - low) or abs(high) or 1.0
+    for place, step in enumerate(walk.steps, start=1):
+        tail, head = edges[place - 1 : place + 1]
+        heights = (place - 0.33, place + 0.33)
+        _axes.draw_arrow(ax, tail, head, heights, 0.014 * span, facecolor=step.color)
+        _axes.write_beside(
+            ax, walk.step_text(step), max(tail, head + step.error), place
+        )
+    places = np.arange(len(edges))
+    ax.vlines(edges, places, places + 1, color=colors.DARK, linewidth=0.6, zorder=0.9)
     if errors.any():
         known = errors > 0
         style: dict[str, Any] = {"ecolor": colors.DARK, "elinewidth": 1, "capsize": 2}
         ax.errorbar(
-            edges[1:][known], places[known], xerr=errors[known], fmt="none", **style
+            edges[known], places[known], xerr=errors[known], fmt="none", **style
         )
-    rights = np.maximum(edges[:-1], edges[1:] + errors)
-    for step, right, place in zip(steps, rights, places, strict=True):
-        _axes.write_beside(ax, walk.step_text(step), (right, place))
-    low = np.min(edges[1:] - errors, initial=walk.start)
-    high = np.max(rights, initial=walk.start)
-    span = (high - low) or abs(high) or 1.0
-    ax.set_xlim(low - 0.04 * span, high + (0.3 if errors.any() else 0.16) * span)
+    # The numbers stand to the right of the bars.
+    longest = max(map(len, [walk.level_text(high), *map(walk.step_text, walk.steps)]))
+    share = min((longest + 3) / max(_axes.characters_across(ax, 10), 1), 0.5)
+    ax.set_xlim(low - 0.04 * span, high + span * share / (1 - share))

@@ -22,20 +22,28 @@ function plain(text) {
     .replaceAll("\n", "<br>");
 }
 
+// The swarms that are ticked, each with the place of its line.
 function shownSwarms() {
   const boxes = byId("features").querySelectorAll("input");
-  return output().swarms.filter((_, i) => boxes[i].checked);
+  const swarms = output().swarms.filter((_, i) => boxes[i].checked);
+  let next = 0;
+  return swarms.map((swarm) => {
+    const place = next;
+    next += swarm.height;
+    return { ...swarm, place };
+  });
 }
 
-function layout(labels, title, lineHeight) {
+function layout(lines, title, lineHeight) {
+  const end = lines.reduce((total, line) => total + line.height, 0) || 1;
   return {
-    height: 100 + lineHeight * Math.max(labels.length, 1),
+    height: 100 + lineHeight * end,
     margin: { l: 10, r: 10, t: 30, b: 50 },
     font: { family: "system-ui, sans-serif", size: 13, color: "#22252a" },
     showlegend: false,
     hovermode: "closest",
     xaxis: {
-      title: { text: plain(title) },
+      title: { text: plain(title), font: { size: 14 } },
       tickformat: data.percent ? "~%" : "",
       zerolinecolor: "#a9adb3",
       showgrid: false,
@@ -43,9 +51,9 @@ function layout(labels, title, lineHeight) {
       ticks: "outside",
     },
     yaxis: {
-      tickvals: labels.map((_, i) => i),
-      ticktext: labels.map(plain),
-      range: [labels.length - 0.4, -0.6],
+      tickvals: lines.map((line) => line.place),
+      ticktext: lines.map((line) => plain(line.label)),
+      range: [end - 0.4, -0.6],
       automargin: true,
       fixedrange: true,
       zeroline: false,
@@ -60,17 +68,18 @@ function hoverText(swarm, i) {
   return plain(`row ${data.rows[i]}\n${swarm.label}${cell}\nSHAP value ${size}`);
 }
 
-function swarmTrace(swarm, place) {
-  const missing = swarm.codes.map((code) => code === data.missingCode);
+function swarmTrace(swarm) {
+  const order = data.drawOrder;
+  const missing = order.map((i) => swarm.codes[i] === data.missingCode);
   return {
     mode: "markers",
-    x: swarm.values,
-    y: swarm.offsets.map((offset) => place + SPREAD * offset),
-    text: swarm.values.map((_, i) => hoverText(swarm, i)),
+    x: order.map((i) => swarm.values[i]),
+    y: order.map((i) => swarm.place + SPREAD * swarm.offsets[i]),
+    text: order.map((i) => hoverText(swarm, i)),
     hoverinfo: "text",
     marker: {
-      size: data.rows.length > 500 ? 4.5 : 7,
-      color: swarm.codes.map((code) => data.palette[code]),
+      size: order.length > 500 ? 4.5 : 7,
+      color: order.map((i) => data.palette[swarm.codes[i]]),
       symbol: missing.map((is) => (is ? "x-thin" : "circle")),
       line: { color: DARK, width: missing.map(Number) },
       opacity: 1,
@@ -78,16 +87,17 @@ function swarmTrace(swarm, place) {
   };
 }
 
-function levelKey(swarm, place) {
+function levelKey(swarm) {
   const entries = swarm.key.map(
-    ([level, color]) => `<span style="color:${color}">●</span> ${plain(level)}`,
+    ([level, color]) => `<span style="color:${color}">■</span> ${plain(level)}`,
   );
   return {
     text: entries.join("  "),
     xref: "paper",
-    x: 1,
-    y: place - 0.36,
-    xanchor: "right",
+    x: 0,
+    y: swarm.place + data.keyOffset,
+    yanchor: "top",
+    xanchor: "left",
     showarrow: false,
     font: { size: 11 },
   };
@@ -95,12 +105,12 @@ function levelKey(swarm, place) {
 
 // Shapes, unlike traces, can move without all the dots being drawn again.
 function rings() {
-  return shownSwarms().map((swarm, place) => ({
+  return shownSwarms().map((swarm) => ({
     type: "circle",
     xsizemode: "pixel",
     ysizemode: "pixel",
     xanchor: swarm.values[row()],
-    yanchor: place + SPREAD * swarm.offsets[row()],
+    yanchor: swarm.place + SPREAD * swarm.offsets[row()],
     x0: -6,
     x1: 6,
     y0: -6,
@@ -111,8 +121,8 @@ function rings() {
 
 function drawBeeswarm() {
   const swarms = shownSwarms();
-  const view = layout(swarms.map((s) => s.label), `SHAP value (${output().unit})`, 50);
-  view.annotations = swarms.flatMap((s, place) => (s.key.length ? [levelKey(s, place)] : []));
+  const view = layout(swarms, `SHAP value (${output().unit})`, 46);
+  view.annotations = swarms.filter((swarm) => swarm.key.length).map(levelKey);
   view.shapes = rings();
   byId("beeswarm").style.height = `${view.height}px`;
   return Plotly.react("beeswarm", swarms.map(swarmTrace), view, CONFIG);
@@ -147,7 +157,8 @@ function drawWaterfall() {
     y: [0, last],
     marker: { symbol: "diamond", size: 10, color: DARK },
   };
-  const view = layout(labels, output().unit, 40);
+  const lines = labels.map((label, place) => ({ label, place, height: 1 }));
+  const view = layout(lines, output().unit, 40);
   view.hovermode = false;
   view.xaxis.zeroline = view.yaxis.showgrid = false;
   view.annotations = [
@@ -189,7 +200,7 @@ byId("features").addEventListener("change", drawBeeswarm);
 byId("row").addEventListener("change", showRow);
 showOutput().then(() => {
   byId("beeswarm").on("plotly_click", ({ points }) => {
-    byId("row").selectedIndex = points[0].pointIndex;
+    byId("row").selectedIndex = data.drawOrder[points[0].pointIndex];
     showRow();
   });
 });

@@ -18,11 +18,11 @@ from skshap.plot._geometry.scale import Scale, clipped_range
 BLUE = "#2166d6"
 PINK = "#ec4a84"
 NEUTRAL = "#a9adb3"
-DARK = "#4a4d52"
+DARK = "#2e3135"
 RAMP = LinearSegmentedColormap.from_list("skshap", ["#0f56d0", "#9550c8", "#ff5c93"])
 DIVERGING = LinearSegmentedColormap.from_list("skshap_signed", [BLUE, "#fafafa", PINK])
 SEQUENTIAL = LinearSegmentedColormap.from_list(
-    "skshap_size", ["#fdf3f7", "#f58bb2", "#9550c8", "#16307a"]
+    "skshap_size", ["#fffafc", "#f9b5cf", "#dd3d7b", "#6e0f3c"]
 )
 CATEGORIES = [
     "#e69f00",

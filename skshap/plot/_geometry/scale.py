@@ -77,7 +77,7 @@ def to_categories(column: pd.Series, max_levels: int) -> Scale:
     # The extra last entry is where the code of a missing value, -1, lands.
     numbers = np.append(np.full(len(levels), float(len(kept))), np.nan)
     numbers[kept] = np.arange(len(kept))
-    pooled = [f"{n_pooled:,} others"] if n_pooled else []
+    pooled = [f"{n_pooled:,} more"] if n_pooled else []
     return Scale("category", numbers[codes], names + pooled, has_other=n_pooled > 0)
 
 

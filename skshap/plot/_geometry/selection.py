@@ -36,9 +36,14 @@ def check_choice(name: str, choice: Any, choices: tuple[str, ...]) -> None:
 
 
 def check_rows(explanation: Explanation) -> None:
-    """Refuse an explanation of no rows."""
+    """Refuse an explanation with nothing that could be drawn."""
     if not len(explanation):
         raise ValueError("The explanation has no rows to plot. Pick at least one.")
+    if not np.isfinite(explanation.values).all():
+        raise ValueError(
+            "Some SHAP values are NaN or infinite. Check the model's output, or plot "
+            "only the rows whose values are finite: explanation[mask]."
+        )
 
 
 def one_output(explanation: Explanation, target: Any) -> Explanation:
@@ -55,8 +60,9 @@ def one_output(explanation: Explanation, target: Any) -> Explanation:
 
 def one_row(explanation: Explanation, row: int | None, target: Any) -> Explanation:
     """Return the explanation of one row and one output."""
-    check_rows(explanation)
     n_rows = len(explanation)
+    if not n_rows:
+        check_rows(explanation)
     position = 0 if row is None and n_rows == 1 else row
     if not isinstance(position, int | np.integer) or not -n_rows <= position < n_rows:
         raise ValueError(
@@ -118,7 +124,12 @@ def sum_of_rest(values: np.ndarray, kept: Any) -> np.ndarray:
     return values.sum(axis=1, where=rest.reshape(-1, *[1] * (values.ndim - 2)))
 
 
+def shuffled_rows(n_rows: int) -> np.ndarray:
+    """Return all positions, in the same random order every time."""
+    return np.random.default_rng(0).permutation(n_rows)
+
+
 def sample_rows(n_rows: int, max_rows: int) -> np.ndarray:
     """Return all positions, or the same random `max_rows` of them every time."""
     check_count("max_rows", max_rows)
-    return np.sort(np.random.default_rng(0).permutation(n_rows)[:max_rows])
+    return np.sort(shuffled_rows(n_rows)[:max_rows])

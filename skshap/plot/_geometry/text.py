@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import textwrap
 from typing import Any
 
 import numpy as np
@@ -22,12 +21,15 @@ def shorten(text: Any, width: int) -> str:
 
 
 def fold(text: Any, width: int = 30) -> str:
-    """Fit text in two lines of `width` characters."""
+    """Fit text in two lines of about `width` characters, between words if possible."""
     line = shorten(text, 2 * width)
     if len(line) <= width:
         return line
-    lines = textwrap.wrap(line, width)
-    return "\n".join(lines if len(lines) == 2 else [line[:width], line[width:]])
+    middle = len(line) // 2
+    breaks = [i + 1 for i, character in enumerate(line) if character in " _"]
+    fitting = [i for i in breaks if max(i, len(line) - i) <= 1.2 * width]
+    cut = min(fitting, key=lambda i: abs(i - middle), default=middle)
+    return f"{line[:cut].rstrip()}\n{line[cut:]}"
 
 
 def value_text(value: Any) -> str:
@@ -35,17 +37,23 @@ def value_text(value: Any) -> str:
     if pd.isna(value) is True:
         return MISSING
     if isinstance(value, float | np.floating):
-        if abs(value) < 1e15 and (abs(value) >= 1e5 or value == round(value)):
-            return f"{value:.0f}"
-        return f"{value:.{6 if abs(value) >= 100 else 4}g}"
+        return _number_text(float(value))
     if isinstance(value, pd.Timestamp) and value == value.normalize():
         return str(value.date())
     return str(value)
 
 
+def _number_text(number: float) -> str:
+    size = abs(number)
+    if size < 1e15 and (size >= 1e5 or number.is_integer()):
+        return f"{number:.0f}"
+    return f"{number:.{6 if size >= 100 else 4}g}"
+
+
 def assignment(name: Any, value: str) -> str:
-    """Write "Job = fixed"."""
-    return f"{shorten(name, 36)} = {shorten(value, 21)}"
+    """Write "Job = fixed", short enough that `fold` cuts nothing more."""
+    value = shorten(value, 24)
+    return f"{shorten(name, 57 - len(value))} = {value}"
 
 
 def amount(
@@ -53,7 +61,9 @@ def amount(
 ) -> str:
     """Write `value` to the precision that shows three digits of `scale`."""
     if percent:
-        return amount(100 * value, 100 * scale, signed=signed) + "%"
+        # Once steps reach a whole percent, one decimal is enough.
+        points = 100 * scale if scale < 0.01 else 10.0
+        return amount(100 * value, points, signed=signed) + "%"
     sign = "+" if signed else ""
     if value == 0 or not math.isfinite(value):
         return f"{abs(value):g}"
