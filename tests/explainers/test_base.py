@@ -1,0 +1,179 @@
+"""Targets, groups, the efficiency check and the errors that all explainers share."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeRegressor
+
+from skshap import (
+    EfficiencyError,
+    Explainer,
+    LinearExplainer,
+    TreeExplainer,
+    UnsupportedModelError,
+    _workers,
+)
+from skshap.explainers import _base
+from tests import naive
+
+
+@pytest.fixture(scope="module")
+def iris():
+    X, y = load_iris(return_X_y=True, as_frame=True)
+    return X.set_axis(list("abcd"), axis=1)[::5], y[::5].map({0: "x", 1: "y", 2: "z"})
+
+
+@pytest.fixture(scope="module")
+def forest(iris):
+    return RandomForestClassifier(5, random_state=0).fit(*iris)
+
+
+def test_target_selects_a_class_by_label(iris, forest):
+    X = iris[0]
+    explanation = Explainer(forest, target="y").fit(X).explain(X[:20:5])
+    expected = naive.interventional(forest.predict_proba, X[:20:5], X)
+    naive.assert_close(explanation.values, expected[..., 1])
+    assert (explanation.report.target, explanation.report.output_space) == (
+        "y",
+        "probability",
+    )
+
+
+def test_a_binary_classifier_explains_its_positive_class(iris):
+    X, y = iris
+    model = LogisticRegression().fit(X, np.where(y == "y", "yes", "no"))
+    expected = naive.interventional(model.decision_function, X[:3], X)
+    naive.assert_close(Explainer(model).fit(X).transform(X[:3]), expected)
+    naive.assert_close(Explainer(model, target="no").fit(X).transform(X[:3]), -expected)
+
+
+def test_a_group_stands_at_its_earliest_column(iris):
+    X, y = iris
+    model = LogisticRegression().fit(X, y)
+    explainer = LinearExplainer(model, feature_groups={"both": ["d", 1]}).fit(X)
+    explanation = explainer.explain(X[:3])
+    assert list(explanation.feature_names) == ["a", "both", "c"]
+    groups = [[0], [1, 3], [2]]
+    expected = naive.interventional(model.decision_function, X[:3], X, groups=groups)
+    naive.assert_close(explanation.values, expected)
+
+
+def test_chunks_join_up(iris, forest, monkeypatch):
+    X = iris[0]
+    explainer = TreeExplainer(forest).fit(X)
+    whole = explainer.explain_interactions(X)
+    monkeypatch.setattr(_base, "CHUNK_CELLS", 50)
+    chunked = explainer.explain_interactions(X)
+    naive.assert_close(chunked.values, whole.values, 1e-12)
+    naive.assert_close(chunked.explanation.values, whole.values.sum(axis=2), 1e-12)
+    naive.assert_close(chunked.explanation.predictions, forest.predict_proba(X))
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"target": "w"}, r"target='w' is not a class.*\['x', 'y', 'z'\]"),
+        ({"target": ["x"]}, "target must be one class"),
+        ({"response_method": "margin"}, "response_method must be one of"),
+        (
+            {"response_method": "decision_function"},
+            "no decision_function.*predict_proba",
+        ),
+        ({"max_background": 0}, "max_background must be 'auto', None or a positive"),
+        ({"n_jobs": 0}, "n_jobs must be"),
+        ({"random_state": -1}, "random_state must be"),
+        ({"feature_groups": ["a"]}, "feature_groups must be"),
+        ({"feature_groups": {"g": []}}, "is empty"),
+        ({"feature_groups": {"g": ["e"]}}, "'e' is not a column"),
+        ({"feature_groups": {"g": ["a"], "h": ["a"]}}, "'a' is in both 'g' and 'h'"),
+        ({"feature_groups": {"a": ["b", "c"]}}, "name of a column outside it"),
+    ],
+)
+def test_a_failed_fit_names_the_cause_and_changes_nothing(
+    iris, forest, parameters, message
+):
+    X = iris[0]
+    explainer = Explainer(forest).fit(X)
+    before = explainer.transform(X)
+    with pytest.raises(ValueError, match=message):
+        explainer.set_params(**parameters).fit(X[:2])
+    naive.assert_close(explainer.set_params(n_jobs=1).transform(X), before, 1e-12)
+
+
+def test_unfitted_explainer(iris, forest):
+    with pytest.raises(NotFittedError, match="Call fit with the background"):
+        Explainer(forest).explain(iris[0])
+
+
+@pytest.mark.parametrize("thing", [Ridge, "ridge", StandardScaler()])
+def test_things_that_are_no_model(iris, thing):
+    with pytest.raises(UnsupportedModelError, match="Pass an estimator instance"):
+        Explainer(thing).fit(iris[0])
+
+
+def test_the_wrong_class_names_the_right_one(iris, forest):
+    with pytest.raises(UnsupportedModelError, match="Use TreeExplainer"):
+        LinearExplainer(forest).fit(iris[0])
+
+
+def test_a_background_is_asked_for(iris, forest):
+    with pytest.raises(ValueError, match=r"needs a background: call fit\(X\)"):
+        TreeExplainer(forest, feature_perturbation="interventional").fit()
+    with pytest.raises(ValueError, match=r"needs a background: call fit\(X\)"):
+        Explainer(LogisticRegression().fit(*iris)).fit()
+
+
+def test_a_model_that_changed_after_fit_fails_the_check(iris):
+    X = iris[0]
+    model = Ridge().fit(X, X.a)
+    explainer = Explainer(model).fit(X)
+    assert explainer.explain(X).report.max_residual < 1e-12
+    model.intercept_ += 1e-4
+    with pytest.raises(EfficiencyError, match=r"Row 0.*fit the explainer again"):
+        explainer.transform(X)
+    report = explainer.set_params(check_efficiency=False).explain(X).report
+    assert report.efficiency_passed is None
+
+
+@pytest.mark.parametrize("with_background", [True, False])
+def test_a_misread_model_is_refused(iris, with_background):
+    X = iris[0]
+    model = DecisionTreeRegressor(random_state=0).fit(X, X.a * X.b)
+    own = model.predict
+    model.predict = lambda rows: own(rows) ** 2
+    with pytest.raises(UnsupportedModelError, match="does not reproduce its output"):
+        TreeExplainer(model).fit(X if with_background else None)
+    expected = naive.interventional(model.predict, X[:2], X)
+    naive.assert_close(Explainer(model).fit(X).transform(X[:2]), expected)
+
+
+def test_interactions_too_large_for_memory_are_refused(iris, forest):
+    rows = pd.DataFrame(
+        np.broadcast_to(1.0, (20_000_000, 4)), columns=list("abcd"), copy=False
+    )
+    with pytest.raises(MemoryError, match=r"take 7.68 GB.*fewer rows"):
+        TreeExplainer(forest).fit().explain_interactions(rows)
+
+
+@pytest.mark.parametrize(
+    ("progress", "seconds", "terminal", "shown"),
+    [
+        ("auto", 0, True, True),
+        ("auto", 60, True, False),
+        ("auto", 0, False, False),
+        (True, 60, False, True),
+        (False, 0, True, False),
+    ],
+)
+def test_progress(
+    iris, forest, capsys, monkeypatch, progress, seconds, terminal, shown
+):
+    monkeypatch.setattr(_workers, "QUIET_SECONDS", seconds)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
+    Explainer(forest, progress=progress).fit(iris[0]).transform(iris[0])
+    assert ("30/30" in capsys.readouterr().err) == shown
