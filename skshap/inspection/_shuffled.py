@@ -51,6 +51,8 @@ class Shuffler:
 
     def changed(self, order: Array) -> Array:
         """Give the rows that may differ from before."""
+        if not len(self.columns):
+            return order[:0]
         if sparse.issparse(self.rows):
             return np.arange(len(order))
         if isinstance(self.rows, pd.DataFrame):
@@ -109,7 +111,9 @@ class ReadOutputs:
         of_column = subject.players.of_column[subject.places]
         self.players = [of_column[term.columns] for term in terms]
         pairs = zip(terms, self.encoded, strict=True)
-        self.summed = sum(term.core.predict(X) for term, X in pairs)
+        self.summed = np.sum([term.core.predict(X) for term, X in pairs], axis=0)
+        spread = np.ptp(self.summed, axis=0).max()
+        self.quantum = 2.0 ** (np.frexp(spread)[1] - 36)
 
     @classmethod
     def of(cls, subject: Subject, method: str, own: Any) -> Self | None:
@@ -151,11 +155,10 @@ class ReadOutputs:
 
     def _as_own(self, summed: Array) -> Array:
         """Lay out the explained outputs as the model's method does."""
-        output = self.reading.finish(summed)
+        # Ranking metrics see ties, so the noise of adding a change must not break them.
+        output = self.reading.finish(np.rint(summed / self.quantum) * self.quantum)
         if self.method == "predict_proba":
-            if self.reading.link is None:
-                # Rounding must not break a forest's ties, or leave the range.
-                output = output.round(12).clip(0, 1)
+            output = output.clip(0, 1)
             if self.shape[1:] == (2,) and output.shape[1] == 1:
                 output = np.hstack([1 - output, output])
         if self.method == "predict" and self.classes is not None:

@@ -11,7 +11,7 @@ from skshap._models import registry
 from skshap._models.members import shared_columns
 from skshap._models.reading import Reading
 from skshap._models.response import Response
-from skshap._models.steps.chain import Behind, active
+from skshap._models.steps.chain import Behind, active, read_behind
 from skshap._models.steps.sources import keeps_columns, trace
 from skshap.exceptions import UnsupportedModelError
 
@@ -33,12 +33,7 @@ def read(estimator: Any, method: str) -> Reading:
             f"its step {type(steps[0]).__name__} may mix columns"
         )
     sources = trace(steps, np.arange(count), registry.columns(last).count)
-    reading = registry.read(last, method)
-    terms = tuple(
-        replace(term, encode=Behind(steps, term.encode), columns=sources[term.columns])
-        for term in reading.terms
-    )
-    return replace(reading, terms=terms)
+    return read_behind(steps, sources, registry.read(last, method))
 
 
 def columns(estimator: Any) -> Columns:

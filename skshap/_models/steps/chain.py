@@ -1,11 +1,13 @@
 """Run fitted transformers in front of a function."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from skshap._models.reading import Reading
 from skshap._models.registry import unwrap
 from skshap._models.sharing import once
+from skshap._typing import Array
 
 
 def active(named_steps: Iterable[tuple[str, Any]]) -> tuple[Any, ...]:
@@ -31,3 +33,12 @@ class Behind:
         for step in self.steps:
             X = step.transform(X)
         return X
+
+
+def read_behind(steps: tuple[Any, ...], sources: Array, reading: Reading) -> Reading:
+    """Put steps in front of a reading. Their column ``j`` stems from ``sources[j]``."""
+    terms = tuple(
+        replace(term, encode=Behind(steps, term.encode), columns=sources[term.columns])
+        for term in reading.terms
+    )
+    return replace(reading, terms=terms)
