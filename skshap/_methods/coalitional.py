@@ -8,6 +8,7 @@ order, so the sampling errors of the pairs cancel instead of adding up.
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from contextlib import nullcontext
 from threading import Event
 
 import numpy as np
@@ -96,7 +97,9 @@ class Coalitional(Method):
         if n_slots == 0:
             workers.advance(rows)
             return
-        estimator = self.estimator(n_slots)
+        # BLAS threads only slow down matrices this small, and then spin on our cores.
+        with one_blas_thread() if n_slots < 256 else nullcontext():
+            estimator = self.estimator(n_slots)
         size = TASK_OUTPUTS // (n_outputs * (estimator.n_coalitions + SETUP))
 
         def solve(span: slice) -> tuple[Pairs, Estimate]:

@@ -47,7 +47,7 @@ def _distinct(
     """Draw ``count`` of the ``total`` pairs. Of two halves, the one with slot 0."""
     if total <= 4 * count:
         members = list(islice(combinations(range(n_slots), size), total))
-        chosen = np.array(members)[rng.permutation(total)[:count]]
+        chosen = np.array(members)[np.sort(rng.permutation(total)[:count])]
         known = np.zeros((count, n_slots), bool)
         np.put_along_axis(known, chosen, True, axis=1)
         return known

@@ -1,107 +1,99 @@
-"""Kernel SHAP."""
+"""Kernel SHAP: spend a budget of coalitions on each pair's game."""
 
-from itertools import combinations
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from skshap._methods.base import Game
 from skshap._methods.coalitional import Coalitional
-from skshap._methods.design import draw
 from skshap._methods.exact import Enumeration
 from skshap._methods.pairs import Estimate, Estimator, Pairs
+from skshap._methods.permutation import Walks
+from skshap._methods.regression import Regression
 from skshap._typing import Array
 
-K = dict(
-    frac=0.25,
-    a=1.0,
-    loo=0.0,
-    ridge=0.0,
-    singles=3,
-    step=2.0,
-    most=300,
-    pilot=True,
-    wexp=0,
-)
+#: Larger games share a few sizes, since each size needs a regression of its own.
+UNPADDED = 32
+#: In a wider game the regression takes too much memory, and walks are as accurate.
+MOST_SLOTS = 2048
+#: A larger design is cut into rounds, unless its width needs the length.
+DESIGN_CELLS = 2**21
+KEPT_BYTES = 192 * 2**20
 
 
-def default_budget(n_players):
+def default_budget(n_players: int) -> int:
+    """Give the budget that ``n_coalitions=None`` stands for."""
     return 2 * n_players + 2048
 
 
-class Regression:
-    def __init__(self, m, budget, seed):
-        n = budget // 2
-        self.n_coalitions = 2 * n
-        self.pilot = n >= K["singles"] * m
-        d = draw(m, n, self.pilot or n < 1.4 * m, np.random.default_rng([seed, m]))
-        self.known = d.known.T.copy()
-        n = len(d.known)
-        signs = 2.0 * d.known - 1
-        self.tilt = signs.mean(axis=1)
-        p = min(K["most"], int(K["frac"] * (n - 2 * m))) if self.pilot else 0
-        T = np.array(list(combinations(range(min(m, 32)), 3)))
-        T = T[np.argsort((T + K["a"]).prod(axis=1), kind="stable")[: max(0, p)]]
-        X = np.hstack([signs, signs[:, T].prod(axis=2)]) - self.tilt[:, None]
-        L = np.zeros((X.shape[1], m))
-        L[:m] = np.eye(m)
-        np.put_along_axis(L[m:], T, 1 / 3, axis=1)
-        L -= 1 / m
-        w = d.weights
-        G = X.T @ (X * w[:, None])
-        lam = K["ridge"] * np.trace(G[:m, :m]) / m / n
-        G[m:, m:] += np.diag(lam * np.ones(len(T)))
-        P = np.linalg.pinv(G, 1e-10, hermitian=True) @ (X * w[:, None]).T
-        A = L.T @ P
-        h = np.einsum("np,pn->n", X, P)
-        if K["loo"]:
-            # control variate form: the plain estimator on leave-one-out residuals
-            HT = X[:, :m].T * (w * (m - 1)) / (m - 1)
-            HT = HT * (m - 1) / np.einsum("mn,nm->", HT, X[:, :m])
-            C = K["loo"] * HT * d.undrawn * (1 / (1 - h) - 1) + HT
-            A = A + C - (C @ X) @ P
-        self.A, self.X, self.P = A.T.copy(), X, P
-        self.V = (A**2 * d.undrawn / np.maximum(1 - h, 1e-9) ** 2).T
-        self.m = m
+@dataclass(frozen=True)
+class Rounds:
+    """The mean of one regression's results, with the players seated anew each time."""
+
+    regression: Regression
+    n_rounds: int
+    seed: int
+
+    @property
+    def n_coalitions(self) -> int:
+        return self.regression.n_coalitions
 
     def solve(self, pairs: Pairs, with_errors: bool) -> Estimate:
-        m = self.m
-        if self.pilot and K["pilot"]:
-            eye = np.eye(m, dtype=bool)
-            alone, without = pairs.with_complements(eye)
-            s = np.square(alone + without - pairs.ends[..., None]).sum(axis=0)
-            level = np.floor(
-                np.log2(s / (s.max(axis=1, keepdims=True) + 1e-300) + 1e-9) / K["step"]
-                + 0.37
-            )
-            order = np.argsort(-level, axis=1, kind="stable")
-            pairs = pairs.rearranged(order)
-            first = np.take_along_axis(alone - without, order[None], 2)[
-                ..., self.known[:, :m].argmax(axis=0)
-            ]
-            y = np.concatenate([first, pairs.contrasts(self.known[:, m:])], axis=2)
-        else:
-            y = pairs.contrasts(self.known)
-        y -= pairs.gap[..., None] * self.tilt
-        values = y @ self.A + pairs.gap[..., None] / m
-        if not with_errors:
-            return Estimate(pairs.players, values)
-        r = y - (y @ self.P.T) @ self.X.T
-        return Estimate(pairs.players, values, r**2 @ self.V)
+        values, variances = np.zeros((2, *pairs.gap.shape, pairs.players.shape[1]))
+        for turn in range(1, self.n_rounds + 1):
+            seated = pairs.shuffled(self.seed + (turn << 32))
+            estimate = self.regression.solve(seated, with_errors)
+            order = np.argsort(estimate.players, axis=1)[None]
+            values += np.take_along_axis(estimate.values, order, axis=2)
+            if estimate.variances is not None:
+                variances += np.take_along_axis(estimate.variances, order, axis=2)
+        players = np.sort(pairs.players, axis=1)
+        return Estimate(players, values / self.n_rounds, variances / self.n_rounds**2)
 
 
 class KernelMethod(Coalitional):
+    """For any model."""
+
     name = "kernel"
     sampled = True
 
     def __init__(self, game: Game, n_coalitions: int | None) -> None:
+        n_players = len(game.players)
+        self.budget = int(n_coalitions or default_budget(n_players))
+        self.exact = 2**n_players - 2 <= self.budget
+        if self.budget < (least := min(2 * n_players, 2**n_players - 2)):
+            raise ValueError(
+                f"n_coalitions={self.budget} is too few to determine the values of "
+                f"{n_players} features. Set it to at least {least}, or to None."
+            )
         super().__init__(game)
-        self.budget = n_coalitions or default_budget(self.n_players)
-        self.exact = 2**self.n_players - 2 <= self.budget
-        self._designs = {}
+        self._kept: dict[int, Regression] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_kept": {}}
+
+    def count_slots(self, n_active: Array) -> Array:
+        rounded = np.ceil(2 ** (np.ceil(3 * np.log2(np.maximum(n_active, 1))) / 3))
+        padded = np.clip(rounded, n_active, self.n_players).astype(np.int64)
+        return np.where(n_active > UNPADDED, padded, n_active)
 
     def estimator(self, n_slots: int) -> Estimator:
+        n_pairs = self.budget // 2
         if 2**n_slots - 2 <= self.budget:
             return Enumeration(n_slots)
-        if n_slots not in self._designs:
-            self._designs[n_slots] = Regression(n_slots, self.budget, self.seed)
-        return self._designs[n_slots]
+        if n_slots > MOST_SLOTS:
+            return Walks(n_slots, n_pairs // (n_slots - 1), self.seed)
+        n_rounds = -(-n_pairs // max(DESIGN_CELLS // n_slots, 2 * n_slots + 2048))
+        regression = self._regression(n_slots, n_pairs // n_rounds, n_rounds == 1)
+        return regression if n_rounds == 1 else Rounds(regression, n_rounds, self.seed)
+
+    def _regression(self, n_slots: int, n_pairs: int, ranks: bool) -> Regression:
+        # The cache is replaced, never changed, so threads can only repeat work.
+        kept = self._kept
+        if n_slots not in kept:
+            if sum(regression.n_bytes for regression in kept.values()) > KEPT_BYTES:
+                kept = self._kept = {}
+            new = Regression(n_slots, n_pairs, self.seed, ranks)
+            kept = self._kept = kept | {n_slots: new}
+        return kept[n_slots]
