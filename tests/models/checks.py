@@ -4,10 +4,15 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import pytest
 
+import skshap
+from skshap import TreeExplainer
 from skshap._data.schema import Schema
+from skshap._data.table import take
 from skshap._models import registry
 from skshap._models.model import Model
+from skshap.exceptions import UnsupportedModelError
 from tests import naive
 
 METHODS = ("predict", "predict_proba", "decision_function")
@@ -88,3 +93,38 @@ def assert_exact(explainer, predict, X, background, tolerance=1e-9):
     scale = np.abs(predict(background)).max()
     naive.assert_close(explanation.values, expected, tolerance, scale)
     return explanation
+
+
+def assert_trees(estimator, predict, X, tolerance=1e-9):
+    """Every scale is read, and ``TreeExplainer`` equals enumeration."""
+    assert_reads(estimator, X)
+    rows, background = take(X, slice(0, 3)), take(X, slice(3, 15))
+    explainer = TreeExplainer(estimator)
+    explanation = assert_exact(explainer, predict, rows, background, tolerance)
+    assert explainer.method_ == "tree"
+    return explanation
+
+
+def assert_contributions(estimator, X, contributions, tolerance=1e-9):
+    """Path-dependent values equal a library's (rows[, outputs], features + 1)."""
+    explanation = TreeExplainer(estimator).fit().explain(X)
+    expected = np.moveaxis(np.asarray(contributions, float), -1, 1)
+    scale = np.abs(expected).max()
+    naive.assert_close(explanation.values, expected[:, :-1], tolerance, scale)
+    naive.assert_close(explanation.base_values, expected[:, -1], tolerance, scale)
+
+
+def assert_rejects(estimator, background, rows, match="rejects these rows"):
+    explainer = TreeExplainer(estimator, check_efficiency=False).fit(background)
+    with pytest.raises((ValueError, TypeError), match=match):
+        explainer.transform(rows)
+
+
+def assert_falls_back(estimator, predict, X, reason):
+    """``TreeExplainer`` refuses, and ``Explainer`` asks the model itself."""
+    rows, background = take(X, slice(0, 2)), take(X, slice(3, 12))
+    with pytest.raises(UnsupportedModelError, match=reason):
+        TreeExplainer(estimator).fit(background)
+    explainer = skshap.Explainer(estimator)
+    assert_exact(explainer, predict, rows, background)
+    assert explainer.method_ == "exact"

@@ -10,6 +10,7 @@ from skshap._models.encoding import Coded, Codes, Numeric
 from skshap._models.forest import Forest
 from skshap._models.reading import Term
 from skshap._typing import Array
+from skshap.exceptions import UnsupportedModelError
 
 #: Up to this many columns, encoding them all is cheaper than picking some.
 NARROW = 64
@@ -41,6 +42,13 @@ def forest_term(
     forest, columns = used_columns(forest, n_columns)
     numeric = Numeric(dtype, columns)
     return Term(forest, Coded(numeric, codes) if codes else numeric, columns)
+
+
+def require_whole_votes(forest: Forest) -> None:
+    """Refuse to elect a class by fractions: the model's rounding breaks their ties."""
+    votes = forest.value[forest.left < 0]
+    if ((votes != 0) & (votes != votes.max())).any():
+        raise UnsupportedModelError("its predicted class may depend on rounding")
 
 
 def with_bitsets(forest: Forest, nodes: Array, words: Array) -> Forest:

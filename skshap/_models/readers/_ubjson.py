@@ -1,5 +1,6 @@
 """XGBoost's binary JSON, read without making a Python object for each node."""
 
+from collections.abc import Callable
 from struct import Struct
 from typing import Any, NamedTuple
 
@@ -22,9 +23,12 @@ class Joined(NamedTuple):
 
 
 class Parser:
-    """Parses a model. Its "trees" become a dict of the ``wanted`` arrays, joined."""
+    """Parses a model. Its "trees" become a dict of joined arrays.
 
-    def __init__(self, data: bytes, wanted: set[str]) -> None:
+    ``wanted`` names those arrays, given the first tree.
+    """
+
+    def __init__(self, data: bytes, wanted: Callable[[Any], set[str]]) -> None:
         self.data, self.wanted, self.at = data, wanted, 0
 
     def value(self) -> Any:
@@ -70,18 +74,19 @@ class Parser:
         if not count:
             raise UnsupportedModelError("it has no trees")
         first = self.value()
-        names = [name for name in first if name in self.wanted]
-        pieces: list[list[memoryview]] = [[] for _ in names]
+        wanted = self.wanted(first)
+        names = [name for name in first if name in wanted]
+        pieces: list[list[bytes]] = [[] for _ in names]
         steps = [
             (_key(name) + b"[$", len(_key(name) + b"[$d#L"), first[name].itemsize, own)
             for name, own in zip(names, pieces, strict=True)
         ]
-        data, view, at = self.data, memoryview(self.data), start
+        data, at = self.data, start
         try:
             for marker, header, itemsize, own in steps * count:
                 start = data.index(marker, at) + header + 8
                 at = start + itemsize * _LENGTH.unpack_from(data, start - 8)[0]
-                own.append(view[start:at])
+                own.append(data[start:at])
         except ValueError:
             raise UnsupportedModelError("its trees are of several kinds") from None
         self.at = data.index(_key("tree_param"), at)
@@ -96,6 +101,6 @@ def _key(name: str) -> bytes:
     return b"L" + _LENGTH.pack(len(name)) + name.encode()
 
 
-def _join(pieces: list[memoryview], dtype: np.dtype) -> Joined:
+def _join(pieces: list[bytes], dtype: np.dtype) -> Joined:
     values = np.frombuffer(b"".join(pieces), dtype).astype(dtype.newbyteorder("="))
     return Joined(values, np.array(list(map(len, pieces))) // dtype.itemsize)

@@ -24,7 +24,7 @@ class TreeInput:
 
     numeric: Numeric
     missing: float
-    #: The training levels, which XGBoost stores from 3.1. Before, it used pandas' codes.
+    #: The training levels, stored from XGBoost 3.1. Before, it used pandas' codes.
     codes: dict[int, Codes]
 
     def __call__(self, X: Any) -> Array:

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 
 from skshap._models import links, registry, response
+from skshap._models.forest import Forest
 from skshap._models.readers._ensembles import add_members
+from skshap._models.readers._forests import require_whole_votes
 from skshap._models.reading import Reading
 from skshap._models.response import Response
 from skshap.exceptions import UnsupportedModelError
@@ -20,7 +22,11 @@ def respond(estimator: Any, method: str) -> Response:
 
 def read(estimator: Any, method: str) -> Reading:
     if hasattr(estimator, "classes_") and method == "predict":
-        return read(estimator, "predict_proba").then(links.predicted_class)
+        shares = read(estimator, "predict_proba")
+        for term in shares.terms:
+            if isinstance(term.core, Forest):
+                require_whole_votes(term.core)
+        return shares.then(links.predicted_class)
     members = (_share(estimator, member, method) for member in estimator.estimators_)
     pairs = zip(members, estimator.estimators_features_, strict=True)
     return add_members(pairs, estimator.n_features_in_)

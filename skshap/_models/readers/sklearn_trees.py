@@ -10,7 +10,12 @@ import numpy as np
 from skshap._models import links
 from skshap._models.encoding import Codes, number_levels
 from skshap._models.forest import Forest
-from skshap._models.readers._forests import bounds, forest_term, with_bitsets
+from skshap._models.readers._forests import (
+    bounds,
+    forest_term,
+    require_whole_votes,
+    with_bitsets,
+)
 from skshap._models.reading import Reading
 from skshap._typing import Array
 from skshap.exceptions import UnsupportedModelError
@@ -32,6 +37,7 @@ def read(estimator: Any, method: str) -> Reading:
             votes = _vote(counts, forest.value @ mix)
             forest, mix = replace(forest, value=votes), np.eye(counts.sum())
         elif method == "predict":
+            require_whole_votes(forest)
             link = partial(_vote, counts)
     term = forest_term(replace(forest, mix=mix), estimator.n_features_in_, codes=codes)
     return Reading((term,), np.zeros(mix.shape[1]), link)

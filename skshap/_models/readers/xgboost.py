@@ -126,13 +126,17 @@ def respond(estimator: Any, method: str) -> Response:
 
 def read(estimator: Any, method: str) -> Reading:
     dump = bytes(_booster(estimator).save_raw("ubj"))
-    vector_leaves = {"leaf_weights"} if b"\x0cleaf_weights[$" in dump else set()
-    parser = Parser(dump, _ARRAYS | (vector_leaves or {"base_weights"}))
-    learner = parser.value()["learner"]
+    learner = Parser(dump, _wanted_arrays).value()["learner"]
     objective = _Objective.of(estimator, learner)
     is_linear = learner["gradient_booster"]["name"] == "gblinear"
     margin = (_read_linear if is_linear else _read_trees)(estimator, learner, objective)
     return _on_scale(margin, objective, method)
+
+
+def _wanted_arrays(tree: dict[str, Any]) -> set[str]:
+    if int(tree["tree_param"]["size_leaf_vector"]) <= 1:
+        return _ARRAYS
+    return _ARRAYS | {"leaf_weights" if "leaf_weights" in tree else "base_weights"}
 
 
 def _booster(estimator: Any) -> Any:
@@ -252,11 +256,11 @@ def _leaf_values(trees: dict[str, Joined], width: int) -> Array:
         rows = np.repeat(bounds(counts // width)[:-1], sizes)
         rows += np.where(left < 0, trees["right_children"].values, 0)
         values = weights.reshape(-1, width)[rows]
-    elif len(trees["base_weights"].values) == len(left):
-        values = trees["split_conditions"].values[:, None]
-    elif len(trees["base_weights"].values) == len(left) * width:
+    elif "base_weights" in trees:
         values = trees["base_weights"].values.reshape(-1, width)
     else:
+        values = trees["split_conditions"].values[:, None]
+    if len(values) != len(left):
         raise UnsupportedModelError("its trees are of several kinds")
     return np.where((left < 0)[:, None], values, 0)
 
