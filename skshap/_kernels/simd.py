@@ -114,6 +114,23 @@ def store(typer: Any, array: Any, at: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typer: Any, array: Any, at: Any) -> Any:
+    """Ask for a cell's cache line. A place past the array's end does no harm."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(
+            builder.module, kind, "llvm.prefetch.p0"
+        )
+        # For reading, into the second-level cache, as data.
+        builder.call(function, [address, _INT32(0), _INT32(2), _INT32(1)])
+
+    return types.void(array, types.int64), emit
+
+
+@intrinsic
 def splat(typer: Any, value: Any) -> Any:
     """Put one number in every lane."""
 

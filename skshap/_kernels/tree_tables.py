@@ -21,7 +21,9 @@ from skshap._kernels.jit import helper, kernel
 from skshap._kernels.simd import (
     LANES,
     count_bits,
+    lane,
     load,
+    prefetch,
     set_bit,
     splat,
     store,
@@ -33,6 +35,13 @@ from skshap._kernels.tree_pairs import PAD
 from skshap._typing import Array
 
 MOST_BITS = 14
+#: The most units in a run.
+MOST_JOINED = 8
+#: Up to this many rows are looked up one by one.
+FEW_ROWS = 3
+#: Tables are too large for the cache, and a miss at a random line stalls a look-up. So
+#: blocks of this many rows fetch the next ``AHEAD`` cells as they go.
+MANY_ROWS, AHEAD = 256, 4096
 
 UNIT = np.dtype(
     [
@@ -41,6 +50,9 @@ UNIT = np.dtype(
         ("n_above", "i4"),
         ("n_bits", "i4"),
         ("n_players", "i4"),
+        # Whether the next unit's columns start with this one's. Such a run of units is
+        # summed before its columns are scattered, which is most of a look-up's cost.
+        ("joins", "i4"),
         # The set of rows behind each bit: 3 * node + (0, 1: passes that side; 2: goes
         # left), with the node counted from its tree's start.
         ("sets", "i4", MOST_BITS),
@@ -82,6 +94,7 @@ def plan_units(
     roles: Array,
     trees: Array,
     cheap_bits: int,
+    join: bool,
     units: Array,
     bounds: Array,
     modes: Array,
@@ -95,6 +108,7 @@ def plan_units(
     count = 0
     for t in range(len(trees)):
         root = start = trees[t].start
+        joined = 0
         while start < trees[t].stop:
             unit, top = units[count], nodes[start]
             n_above = roles[start - top.up].n_slots if top.level else 0
@@ -136,6 +150,21 @@ def plan_units(
                 if _find(unit.players, n_players, roles[i].player) == n_players:
                     unit.players[n_players] = roles[i].player
                     n_players += 1
+            joins = join and 0 < joined < MOST_JOINED
+            if joins:
+                before, extra = units[count - 1], 0
+                for k in range(n_players):
+                    known = _find(before.players, before.n_players, unit.players[k])
+                    if known == before.n_players and known + extra < MOST_BITS:
+                        before.players[known + extra] = unit.players[k]
+                        extra += 1
+                joins = before.joins = before.n_players + extra <= LANES
+                if joins:
+                    n_players = before.n_players + extra
+                    for k in range(n_players):
+                        unit.players[k] = before.players[k]
+            unit.joins, joined = False, joined + 1 if joins else 1
+            joined = joined if n_players <= LANES else 0
             unit.start, unit.stop, unit.n_above = start, stop, n_above
             unit.n_bits, unit.n_players = n_bits, n_players
             count, start = count + 1, stop
@@ -172,14 +201,14 @@ def _route_tree(
 
 
 @helper
-def _make_keys(unit: Any, sets: Array, n_rows: int, keys: Array) -> int:
-    """Write each row's key into the low bits of ``keys``, and give their mask."""
+def _make_keys(unit: Any, sets: Array, n_rows: int, keys: Array, at: int) -> int:
+    """Write each row's key into the low bits of ``keys``, from ``at``, and give their mask."""
     for bit in range(unit.n_bits):
         which = np.uintp(unit.sets[bit])
         for word in range((n_rows + WORD - 1) // WORD):
             rows = sets[which, word]
-            set_bit(keys, word * WORD, bit, rows)
-            set_bit(keys, word * WORD + 32, bit, rows >> 32)
+            set_bit(keys, at + word * WORD, bit, rows)
+            set_bit(keys, at + word * WORD + 32, bit, rows >> 32)
     return (1 << unit.n_bits) - 1
 
 
@@ -206,9 +235,9 @@ def count_keys(
             nodes, words, roles, modes, trees[t], block, len(weights), sets, edges
         )
         for u in range(bounds[t], bounds[t + 1]):
-            mask = _make_keys(units[u], sets, len(weights), keys)
+            mask = _make_keys(units[u], sets, len(weights), keys, 0)
             for row in range(len(weights)):
-                counts[np.uintp(at + (keys[row] & mask))] += weights[row]
+                counts[np.uintp(at + (keys[0, row] & mask))] += weights[row]
             at += mask + 1
 
 
@@ -233,12 +262,12 @@ def _trace_leaf(
     for high in range(n_high):
         allowed[high] = (1 << roles[i].n_slots) - 1
     for slot in range(roles[i].n_slots):
-        shares[slot], owners[slot] = 1.0, slot
+        shares[slot] = 1.0
     while True:
         node, slot = nodes[i], roles[i].slot
         shares[slot] *= node.right_share if side else node.left_share
+        owners[slot] = _find(unit.players, unit.n_players, roles[i].player)
         if i >= unit.start:
-            owners[slot] = _find(unit.players, unit.n_players, roles[i].player)
             shift = bits[i] - unit.n_above
             for high in range(n_high):
                 allowed[high] &= ~((high >> shift & 1 == side) << slot)
@@ -406,6 +435,33 @@ def fill_tables(
         )
 
 
+@helper
+def _line(tables: Array, start: int, keys: Array, member: int, row: int) -> Any:
+    return load(tables, start + LANES * keys[np.uintp(member), np.uintp(row)])
+
+
+@helper
+def _sum_lines(
+    tables: Array, starts: Array, keys: Array, count: int, row: int
+) -> tuple:
+    """Sum a run of units' lines, for each of eight rows."""
+    a = b = c = d = e = f = g = h = splat(0.0)
+    j = 0
+    while True:
+        start = starts[j]
+        a += _line(tables, start, keys, j, row)
+        b += _line(tables, start, keys, j, row + 1)
+        c += _line(tables, start, keys, j, row + 2)
+        d += _line(tables, start, keys, j, row + 3)
+        e += _line(tables, start, keys, j, row + 4)
+        f += _line(tables, start, keys, j, row + 5)
+        g += _line(tables, start, keys, j, row + 6)
+        h += _line(tables, start, keys, j, row + 7)
+        j += 1
+        if j >= count:
+            return a, b, c, d, e, f, g, h
+
+
 @kernel
 def look_up(
     nodes: Array,
@@ -423,48 +479,63 @@ def look_up(
     sets: Array,
     edges: Array,
     keys: Array,
+    starts: Array,
     out: Array,
 ) -> None:
     """Add a block's values to ``out[place, row]``."""
-    strip, table, stride = 0, 0, out.shape[1]
+    strip, table, stride, n_joined, fetched = 0, 0, out.shape[1], 0, 0
     for t in range(len(trees)):
         _route_tree(nodes, words, roles, modes, trees[t], block, n_rows, sets, edges)
         for u in range(bounds[t], bounds[t + 1]):
-            unit = units[u]
-            mask = _make_keys(unit, sets, n_rows, keys)
-            n_columns = (
-                unit.n_players * (unit.n_players + 1) // 2 if pairs else unit.n_players
-            )
+            unit, size = units[np.uintp(u)], LANES << units[np.uintp(u)].n_bits
+            if n_rows <= FEW_ROWS:
+                for row in range(n_rows):
+                    key = 0
+                    for bit in range(unit.n_bits):
+                        key |= (sets[np.uintp(unit.sets[bit]), 0] >> row & 1) << bit
+                    keys[np.uintp(n_joined), row] = key
+            else:
+                at = n_joined * keys.shape[1]
+                mask = _make_keys(unit, sets, n_rows, keys, at)
+                for row in range((n_rows + LANES - 1) & -LANES):
+                    keys[np.uintp(n_joined), row] &= mask
+            starts[n_joined] = table
+            n_joined += 1
+            if unit.joins:
+                strip, table = strip + 1, table + size
+                continue
+
+            n_columns = unit.n_players
+            if pairs:
+                n_columns = n_columns * (n_columns + 1) // 2
             for remaining in range(n_columns, 0, -LANES):
-                for row in range(0, n_rows, LANES):
-                    tile = transpose(
-                        (
-                            load(tables, table + (keys[np.uintp(row)] & mask) * LANES),
-                            load(
-                                tables, table + (keys[np.uintp(row + 1)] & mask) * LANES
-                            ),
-                            load(
-                                tables, table + (keys[np.uintp(row + 2)] & mask) * LANES
-                            ),
-                            load(
-                                tables, table + (keys[np.uintp(row + 3)] & mask) * LANES
-                            ),
-                            load(
-                                tables, table + (keys[np.uintp(row + 4)] & mask) * LANES
-                            ),
-                            load(
-                                tables, table + (keys[np.uintp(row + 5)] & mask) * LANES
-                            ),
-                            load(
-                                tables, table + (keys[np.uintp(row + 6)] & mask) * LANES
-                            ),
-                            load(
-                                tables, table + (keys[np.uintp(row + 7)] & mask) * LANES
-                            ),
-                        )
+                starts[n_joined - 1] = table
+                if n_rows <= FEW_ROWS:
+                    for row in range(n_rows):
+                        line = splat(0.0)
+                        for j in range(n_joined):
+                            line += _line(tables, starts[j], keys, j, row)
+                        for k in range(min(LANES, remaining)):
+                            out[np.uintp(places[np.uintp(strip), k]), row] += lane(
+                                line, k
+                            )
+                else:
+                    fetched = max(fetched, table + size)
+                    pace = (
+                        min(8, (table + size + AHEAD - fetched) // n_rows + 1)
+                        if n_rows >= MANY_ROWS
+                        else 0
                     )
-                    for k in range(LANES):
-                        if k < remaining:
-                            at = places[np.uintp(strip), k] * stride + row
-                            store(out, at, load(out, at) + tile[k])
-                strip, table = strip + 1, table + (mask + 1) * LANES
+                    for row in range(0, n_rows, LANES):
+                        for _ in range(pace):
+                            prefetch(tables, fetched)
+                            fetched += LANES
+                        tile = transpose(
+                            _sum_lines(tables, starts, keys, n_joined, row)
+                        )
+                        for k in range(LANES):
+                            if k < remaining:
+                                at = places[np.uintp(strip), k] * stride + row
+                                store(out, at, load(out, at) + tile[k])
+                strip, table = strip + 1, table + size
+            n_joined = 0

@@ -10,7 +10,7 @@ from skshap._data.table import dense
 from skshap._kernels.tree_layout import flatten, predict
 from skshap._kernels.tree_nodes import NODE, TREE
 from skshap._typing import Array, Matrix
-from skshap._workers import spans
+from skshap._workers import Workers, spans
 
 
 class FlatForest(NamedTuple):
@@ -21,12 +21,15 @@ class FlatForest(NamedTuple):
     trees: Array
     constant: Array
 
-    def predict(self, X: Array) -> Array:
+    def predict(self, X: Array, workers: Workers | None = None) -> Array:
         out = np.tile(self.constant, (len(X), 1))
-        at = np.empty(64, np.int64)
-        steps = int(self.trees["depth"].sum()) + 1
-        for span in spans(len(X), min(4096, 2**25 // steps)):
+
+        def add(span: slice) -> None:
+            at = np.empty(64, np.int64)
             predict(self.nodes, self.words, self.trees, X[span], at, out[span])
+
+        steps = int(self.trees["depth"].sum()) + 1
+        (workers or Workers()).run(add, spans(len(X), min(4096, 64 + 2**23 // steps)))
         return out
 
 

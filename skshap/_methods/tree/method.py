@@ -14,9 +14,9 @@ from skshap._methods.base import Game
 from skshap._methods.linear import LinearPart
 from skshap._methods.tree.layout import Layout
 from skshap._methods.tree.pairs import Pairs, pair_costs
-from skshap._methods.tree.quadrature import Quadrature
-from skshap._methods.tree.sweep import cut
-from skshap._methods.tree.tables import Plan, Tables
+from skshap._methods.tree.quadrature import Quadrature, quadrature_costs
+from skshap._methods.tree.sweep import OVERHEAD_ROWS, cut
+from skshap._methods.tree.tables import LEAF_COST, Plan, Tables
 from skshap._models.forest import Forest
 from skshap._models.linear import Linear
 from skshap._models.reading import Term
@@ -61,7 +61,7 @@ class ForestPart(Part):
     def size_is_free(self) -> bool:
         if not len(self.layout) or self.layout.width <= SHALLOW_WIDTH:
             return True
-        return not len(self.wide) and self._plan(False).n_bytes().sum() <= KEPT_BYTES
+        return not len(self.wide) and self._can_keep(False)
 
     def fit(self, background: Background | None, workers: Workers) -> Array:
         self.background = background
@@ -81,19 +81,21 @@ class ForestPart(Part):
             )
             return means
 
-        base = np.zeros_like(self.forest.constant)
-        for X, weights in self._references() or ():
-            runs = spans(
-                len(X),
-                max(
-                    2**20 // (self.forest.trees["depth"].sum() + 1),
-                    -(-len(X) // (4 * workers.n_threads)),
-                ),
-            )
-            base += sum(
-                workers.map(lambda s: weights[s] @ self.forest.predict(X[s]), runs)
-            )
-        return base
+        if (
+            len(background) > 1000
+            and not len(self.wide)
+            and len(self.narrow)
+            and self._can_keep(False)
+        ):
+            # Counting keys is quicker than predicting, and any row's values give the mean.
+            row = next(iter(self._references() or ()))[0][:1]
+            values = np.zeros((1, len(self.forest.constant), self.layout.n_players))
+            self._add_tables(row, values.reshape(1, -1), workers, 0, False)
+            return self.forest.predict(row)[0] - values[0].sum(axis=1)
+        chunks = self._references() or ()
+        return np.sum(
+            [weights @ self.forest.predict(X, workers) for X, weights in chunks], axis=0
+        )
 
     def add(
         self,
@@ -126,28 +128,27 @@ class ForestPart(Part):
             self._plans[pairs] = Plan(self.narrow, pairs)
         return self._plans[pairs]
 
+    def _can_keep(self, pairs: bool) -> bool:
+        return self._plan(pairs).n_bytes().sum() <= KEPT_BYTES
+
     def _tables_pay(self, n_rows: int, pairs: bool) -> bool:
-        """Make tables once the direct solvers would have cost as much as they do."""
+        """Rent or buy: make tables once the direct solver would have cost as much."""
         if pairs in self._kept:
             return True
         n_background = 0 if self.background is None else len(self.background)
-        costs = (
-            pair_costs(self.narrow, n_background, pairs)
-            if n_background
-            else Quadrature(self.narrow, pairs).costs
-        )
-        direct = costs.sum() * (n_rows + 16)
+        if n_background:
+            row_cost = pair_costs(self.narrow, n_background, pairs).sum()
+        else:
+            row_cost = quadrature_costs(self.narrow, pairs).sum()
+        direct = row_cost * (n_rows + OVERHEAD_ROWS)
         self._spent[pairs] += direct
-        if self._spent[pairs] < 2000 * self.narrow.sizes.sum():
+        if self._spent[pairs] < LEAF_COST * self.narrow.sizes.sum():
             return False
         plan = self._plan(pairs)
-        tables = plan.fill_costs.sum() + plan.row_costs.sum() * (n_rows + n_background)
-        kept = plan.n_bytes().sum() <= KEPT_BYTES
-        return tables < (
-            self._spent[pairs]
-            if kept and plan.row_costs.sum() < costs.sum()
-            else direct
-        )
+        look_up = plan.row_costs.sum()
+        tables = plan.fill_costs.sum() + look_up * (n_rows + n_background)
+        lasting = look_up < row_cost and self._can_keep(pairs)
+        return tables < (self._spent[pairs] if lasting else direct)
 
     def _add_tables(
         self, X: Array, out: Array, workers: Workers, rows: float, pairs: bool
@@ -155,7 +156,7 @@ class ForestPart(Part):
         if pairs not in self._kept:
             plan = self._plan(pairs)
             sizes = plan.n_bytes()
-            if sizes.sum() > KEPT_BYTES:
+            if not self._can_keep(pairs):
                 batches = cut(sizes, sizes.sum() // BATCH_BYTES + 1)
                 for batch in batches:
                     tables = Tables(plan, batch, self._references(), workers)

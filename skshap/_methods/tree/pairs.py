@@ -11,10 +11,10 @@ from skshap._typing import Array
 
 
 def pair_costs(layout: Layout, n_references: int, pairs: bool) -> Array:
-    """Estimate each tree's cycles for one row: deep leaves see few live pairs."""
-    live = np.minimum(layout.sizes, 2.0 * layout.sizes**0.6)
-    walks = -(-n_references // REFERENCES)
-    return 3.0 * walks * layout.sizes + live * n_references * (30 if pairs else 3)
+    """Estimate each tree's cost for one row: deep leaves see few live pairs."""
+    walks = max(1, n_references / REFERENCES)
+    one_walk = 3.3 * layout.sizes**0.75 * min(n_references, REFERENCES) ** 0.55
+    return walks * one_walk * (5 if pairs else 1)
 
 
 class Pairs(Solver):

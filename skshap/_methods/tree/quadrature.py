@@ -23,6 +23,12 @@ def _rules(counts: tuple[int, ...]) -> Array:
     return rules
 
 
+def quadrature_costs(layout: Layout, pairs: bool) -> Array:
+    """Estimate each tree's cost for one row."""
+    one_pass = 1.1 + 0.05 * layout.widths
+    return layout.sizes * one_pass * (1 + pairs * layout.widths / 5)
+
+
 class Quadrature(Solver):
     """Path-dependent values, at a cost of splits times players for each row."""
 
@@ -33,7 +39,7 @@ class Quadrature(Solver):
         n_points = (layout.widths + 1) // 2
         self.counts = tuple(np.unique(n_points).tolist())
         self.depth = layout.depth
-        self.costs = layout.sizes * (1 + n_points * (0.5 + pairs * layout.widths / 16))
+        self.costs = quadrature_costs(layout, pairs)
 
     def solve(self, trees: slice, X: Array, out: Array, block_rows: int) -> None:
         layout, rules = self.layout[trees], _rules(self.counts)

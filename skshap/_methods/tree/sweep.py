@@ -13,9 +13,11 @@ from skshap._kernels.tree_nodes import WORD
 from skshap._typing import Array
 from skshap._workers import Workers, spans
 
-# Costs are rough counts of processor cycles.
-LEAST_TASK = 2e6
-MOST_TASK = 4e8
+# Costs are rough nanoseconds on one core. Only their ratios decide anything important.
+LEAST_TASK = 5e5
+MOST_TASK = 1.5e8
+#: Visiting the nodes costs as much as this many more rows.
+OVERHEAD_ROWS = 20
 #: The cells of a block's input or output, past which blocks get fewer rows.
 BLOCK_CELLS = 2**21
 
@@ -53,7 +55,7 @@ class Solver(ABC):
 
     #: The rows in a block, chosen so that the kernel's scratch stays in cache.
     block_rows: int
-    #: Each tree's cycles for one row.
+    #: Each tree's cost for one row.
     costs: Array
 
     @abstractmethod
@@ -61,8 +63,8 @@ class Solver(ABC):
         """Add some trees' values to the C-ordered ``out[row, place]``."""
 
     def cost(self, n_rows: int) -> float:
-        """Estimate the cycles of a call; a few rows cost as much as some more."""
-        return float(self.costs.sum()) * (n_rows + 2 * LANES)
+        """Estimate the cost of a call."""
+        return float(self.costs.sum()) * (n_rows + OVERHEAD_ROWS)
 
     def add(self, X: Array, out: Array, workers: Workers, rows: float) -> None:
         """Add all trees' values to ``out``, which counts as ``rows`` of progress."""

@@ -8,7 +8,7 @@ import numpy as np
 from skshap._kernels import tree_tables as kernels
 from skshap._kernels.simd import LANES
 from skshap._kernels.tree_nodes import WORD
-from skshap._kernels.tree_tables import MOST_BITS, UNIT
+from skshap._kernels.tree_tables import MOST_BITS, MOST_JOINED, UNIT
 from skshap._methods.tree.layout import Layout, beta_table
 from skshap._methods.tree.sweep import (
     LEAST_TASK,
@@ -25,6 +25,8 @@ from skshap._workers import Workers
 
 #: A unit may have a key this long even where its paths are shorter.
 CHEAP_BITS = 7
+#: The least that a leaf adds to the cost of filling tables.
+LEAF_COST = 500
 
 
 def _offsets(sizes: Array) -> Array:
@@ -41,7 +43,7 @@ class Plan:
         self.modes, self.bits = np.zeros((2, len(layout.nodes)), np.uint8)
         forest = (layout.nodes, layout.roles, layout.trees)
         kernels.plan_units(
-            *forest, CHEAP_BITS, units, self.bounds, self.modes, self.bits
+            *forest, CHEAP_BITS, not pairs, units, self.bounds, self.modes, self.bits
         )
         self.units = units = units[: self.bounds[-1]]
         self.outputs = np.repeat(layout.trees["output"], np.diff(self.bounds))
@@ -56,9 +58,11 @@ class Plan:
         )
         leaves = units["stop"] - units["start"] + 1
         self.fill_costs = np.diff(
-            _offsets(leaves * strips * (500 + 10 * keys))[self.bounds]
+            _offsets(leaves * strips * (LEAF_COST + 10 * keys))[self.bounds]
         )
-        self.row_costs = 3.0 * np.diff(self.strips) + layout.sizes / 4
+        self.row_costs = (1.5 if pairs else 0.8) * np.diff(
+            self.strips
+        ) + layout.sizes / 12
 
     def n_bytes(self) -> Array:
         """Give the size of each tree's tables."""
@@ -75,13 +79,13 @@ class Plan:
         sets = np.empty((3 * self.most_splits + 1, padded(n_rows) // WORD), np.int64)
         sets[-1] = -1
         edges = np.full(2 * self.depth + 1, -1, np.int64)
-        return sets, edges, aligned(padded(n_rows), dtype=np.uint16)
+        return sets, edges, aligned(MOST_JOINED, padded(n_rows), dtype=np.uint16)
 
 
 class Tables(Solver):
     """The filled tables of a run of a plan's trees."""
 
-    block_rows = 1024
+    block_rows = 2048
 
     def __init__(
         self,
@@ -110,7 +114,10 @@ class Tables(Solver):
     def solve(self, trees: slice, X: Array, out: Array, block_rows: int) -> None:
         routing = self.plan.routing(self._in_plan(trees))
         tables = (self.plan.pairs, *self._tables(trees))
-        scratch = self.plan.scratch(min(block_rows, len(X)))
+        scratch = (
+            *self.plan.scratch(min(block_rows, len(X))),
+            np.empty(MOST_JOINED, np.int64),
+        )
 
         def kernel(block: Array, n_rows: int, columns: Array) -> None:
             kernels.look_up(*routing, *tables, block, n_rows, *scratch, columns)
