@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from skshap._data.table import take
 from skshap.explanation import _display, _table
 from skshap.explanation._report import Report, merge_reports
 
@@ -113,7 +114,7 @@ class Explanation:
         positions = self.row_positions(rows)
         return replace(
             self,
-            data=_table.take_rows(self.data, positions),
+            data=take(self.data, positions),
             **self._map_arrays(lambda array: array[positions]),
         )
 

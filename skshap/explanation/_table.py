@@ -9,10 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-
-def take_rows(data: Any, positions: np.ndarray) -> Any:
-    """Return the rows at `positions`."""
-    return data.iloc[positions] if isinstance(data, pd.DataFrame) else data[positions]
+from skshap._data.table import library_of
 
 
 def take_columns(data: Any, positions: list[int]) -> Any:
@@ -35,7 +32,7 @@ def read_column(data: Any, position: int) -> pd.Series:
 
 def stack_rows(tables: Sequence[Any]) -> Any:
     """Return the rows of all `tables`, which must be of one kind."""
-    kinds = {type(table).__module__.partition(".")[0] for table in tables}
+    kinds = {library_of(table) for table in tables}
     if len(kinds) > 1:
         raise ValueError(
             f"Cannot join explanations of {' and '.join(sorted(kinds))} data. "

@@ -44,7 +44,7 @@ def list_down(ax: Axes, names: Sequence[Any], places: np.ndarray | None = None) 
     """Name the lines from the top down: y = 0, 1, ..., or all but the last place."""
     places = np.arange(len(names) + 1) if places is None else places
     labels = [plain(text.fold(name)) for name in names]
-    ax.set_yticks(places[:-1], labels, linespacing=1.0)
+    ax.set_yticks(places[:-1], labels, linespacing=1.1)
     ax.set_ylim(places[-1] - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
@@ -56,7 +56,7 @@ def list_across(ax: Axes, names: Sequence[Any]) -> None:
     crowded = len(labels) * (max(map(len, labels), default=0) + 1) > 60
     slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     ax.set_xticks(
-        range(len(names)), labels, linespacing=1.0, **(slant if crowded else {})
+        range(len(names)), labels, linespacing=1.1, **(slant if crowded else {})
     )
     ax.set_xlim(-0.6, len(names) - 0.4)
 
@@ -74,7 +74,7 @@ def name_axis(axis: Axis, label: str, *, percent: bool = False) -> None:
         axis.set_major_formatter(_percent_tick)
 
 
-def _percent_tick(value: float, _position: int) -> str:
+def _percent_tick(value: float, _position: float) -> str:
     return f"{round(100 * value, 10) + 0.0:.8g}%".replace("-", "−")
 
 

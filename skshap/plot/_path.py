@@ -13,7 +13,7 @@ _COLUMNS = ("changed", "prediction", "contribution")
 
 
 def path(
-    trace: pd.DataFrame, *, unit: str = "prediction", ax: Axes | None = None
+    trace: pd.DataFrame, *, unit: str | None = None, ax: Axes | None = None
 ) -> Axes:
     """Draw how the prediction moves as features change, one at a time.
 
@@ -21,9 +21,9 @@ def path(
     ----------
     trace : DataFrame
         What `skshap.trace_path` returns.
-    unit : str, default="prediction"
-        The name of the model's output. One that starts with "probability" is written
-        as a percentage.
+    unit : str, optional
+        The name of the model's output; by default ``trace.attrs["unit"]``, or else
+        "prediction". One that starts with "probability" is written as a percentage.
     ax : Axes, optional
         Where to draw; by default in a new figure.
 
@@ -53,6 +53,7 @@ def path(
             f"trace needs at least one row and the columns {_COLUMNS}. "
             "Pass the frame that trace_path returns."
         )
+    unit = unit or str(trace.attrs.get("unit", "prediction"))
     sizes = trace["contribution"].to_numpy()
     walk = Walk(
         start=trace["prediction"].iloc[0],
@@ -73,4 +74,6 @@ def _change(trace: pd.DataFrame, step: int) -> str:
         return str(name)
     cells = trace[name].iloc[step - 1 : step + 1]
     before, after = (text.shorten(text.value_text(cell), 14) for cell in cells)
+    if str(cells.iloc[0]) == str(cells.iloc[1]):
+        return text.assignment(name, after)
     return f"{text.shorten(name, 27)}: {before} → {after}"

@@ -51,7 +51,7 @@ def waterfall(
 def draw_walk(walk: Walk, unit: str, ax: Axes | None) -> Axes:
     """Draw the steps from the top down, between a line for each end."""
     names = [walk.start_name, *(step.label for step in walk.steps), walk.end_name]
-    ax = _axes.axes_or_new(ax, _axes.height_for(len(names), 0.34))
+    ax = _axes.axes_or_new(ax, _axes.height_for(len(names), 0.36))
     _draw_steps(ax, walk)
     _axes.list_down(ax, names)
     for place, level in ((0, walk.start), (len(names) - 1, walk.end)):

@@ -99,12 +99,21 @@ def test_every_kind_of_column_has_a_mark_for_every_row(ax, orientation):
     assert counts == [frame.size - n_missing, n_missing]
 
 
+def test_rare_missing_values_do_not_bury_a_large_swarm(ax):
+    one_feature(np.where(np.arange(100_000) % 50, 1.0, np.nan)).plot.beeswarm(ax=ax)
+    rounds, crosses = (len(marks.get_offsets()) for marks in ax.collections)
+    assert crosses / (rounds + crosses) == pytest.approx(0.02, abs=0.005)
+    buried = [len(line.get_xdata()) for line in ax.lines if line.get_marker() == "x"]
+    assert crosses + sum(buried) == 2000
+
+
 def test_a_large_swarm_draws_every_dot_with_no_colour_on_top(ax):
     one_feature(np.arange(40_000) % 2).plot.beeswarm(palette=["k", "w"], ax=ax)
     batches = [line for line in ax.lines if line.get_marker() == "o"]
-    drawn = np.concatenate([batch.get_xdata() for batch in batches])
+    points, fills = dots(ax)
+    drawn = np.concatenate([points[:, 0], *(batch.get_xdata() for batch in batches)])
     assert_array_equal(np.sort(drawn), np.arange(40_000))
     for batch in batches:
         assert set(batch.get_xdata() % 2) == {batch.get_color() == "#ffffff"}
-    assert len({batch.get_color() for batch in batches[-10:]}) == 2
-    assert ax.get_xlim()[1] > 40_000
+        assert batch.get_zorder() < ax.collections[0].get_zorder()
+    assert np.mean(fills == "#ffffff") == pytest.approx(0.5, abs=0.02)

@@ -51,6 +51,12 @@ def test_standard_errors(ax):
     assert_allclose(whiskers, [[[-2.25, 1], [-1.75, 1]]])
 
 
+def test_a_small_error_is_not_written_as_zero(ax):
+    errors = np.array([[2e-4]])
+    make([[0.1]], standard_errors=errors, report=PROBABILITY).plot.waterfall(ax=ax)
+    assert words(ax.texts)[0] == "+10.0% ± 0.02%"
+
+
 def test_force_arrows_meet_at_the_prediction(loan, ax):
     loan.plot.force(1, max_display=3, ax=ax)
     expected = [[0.1, 0.112], [0.112, 0.162], [0.162, 0.262], [0.462, 0.262]]
@@ -82,7 +88,8 @@ def test_path(ax):
             "contribution": [0.0, 3.0, -1.0],
         }
     )
-    assert plot.path(trace, ax=ax) is ax
+    trace.attrs["unit"] = "margin"
+    assert plot.path(trace, ax=ax).get_xlabel() == "margin"
     assert names(ax)[1:-1] == ["Job: missing → fixed", "a group"]
     assert_allclose(arrows(ax), [[2, 5], [5, 4]])
     with pytest.raises(ValueError, match="trace_path"):

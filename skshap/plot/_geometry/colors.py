@@ -1,8 +1,8 @@
 """The colours, and which of them each dot takes.
 
-Blue to pink also runs from dark to light, categories take Okabe and Ito's colours
-for colour-blind readers, and a missing value has its own shape, so no meaning rests
-on telling red from green.
+Blue to pink also runs from dark to light, the categories' colours are based on Okabe
+and Ito's for colour-blind readers, and a missing value has its own shape, so no
+meaning rests on telling red from green.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ BLUE = "#2166d6"
 PINK = "#ec4a84"
 NEUTRAL = "#a9adb3"
 DARK = "#2e3135"
-RAMP = LinearSegmentedColormap.from_list("skshap", ["#0f56d0", "#9550c8", "#ff5c93"])
+RAMP = LinearSegmentedColormap.from_list("skshap", ["#0a48c8", "#9a55c4", "#ff7090"])
 DIVERGING = LinearSegmentedColormap.from_list("skshap_signed", [BLUE, "#fafafa", PINK])
 SEQUENTIAL = LinearSegmentedColormap.from_list(
     "skshap_size", ["#fffafc", "#f9b5cf", "#dd3d7b", "#6e0f3c"]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # A gap below this share of the steps' total length would be under a pixel wide.
 _VISIBLE_SHARE = 1e-3
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,12 @@ class Walk:
     def step_text(self, step: Step) -> str:
         """Write a step's size, with its standard error if it has one."""
         size = text.amount(step.value, self._scale, percent=self.percent, signed=True)
-        return f"{size} ± {self.level_text(step.error)}" if step.error else size
+        if step.error <= _ROUNDING * self._scale:
+            return size
+        error = self.level_text(step.error)
+        if not error.strip("0.%"):  # Rounded to zero, it would read as no error.
+            error = f"{100 * step.error:.1g}%" if self.percent else f"{step.error:.1g}"
+        return f"{size} ± {error}"
 
 
 def walks(explanation: Explanation, max_display: int | None) -> Iterator[Walk]:
@@ -133,7 +139,7 @@ def _closed(walk: Walk, tolerance: float) -> Walk:
     """Show any gap between the values' total and the model's own output."""
     gap = walk.end - walk.edges[-1]
     length = sum(abs(step.value) for step in walk.steps)
-    rounding = 1e-6 * abs(walk.end)
+    rounding = _ROUNDING * abs(walk.end)
     if abs(gap) <= max(tolerance, rounding, _VISIBLE_SHARE * length):
         return walk
     return replace(
