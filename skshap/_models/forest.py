@@ -56,6 +56,7 @@ class Forest:
     feature: Array
     threshold: Array
     missing_left: Array
+    #: All NaN where the model stores none.
     cover: Array
     #: (nodes, W), read at leaves. Tree t adds to raw outputs ``first_output[t] + w``.
     value: Array

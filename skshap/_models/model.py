@@ -137,7 +137,7 @@ class Model:
 
     def _count_outputs(self, sample: Table | None) -> int:
         if self.reading is not None:
-            return self.reading.finish(np.zeros((1, 1))).shape[1]
+            return self.reading.n_outputs
         return 1 if sample is None else self._call(sample).shape[1]
 
 

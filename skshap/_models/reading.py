@@ -49,6 +49,10 @@ class Reading:
     link: Link | None = None
     rounding: float = 0.0
 
+    @property
+    def n_outputs(self) -> int:
+        return self.finish(np.zeros((1, 1))).shape[1]
+
     def predict(self, X: Any) -> Array:
         """Compute the model's output from the arrays alone."""
         parts = (term.core.predict(term.encode(X)) for term in self.terms)

@@ -38,6 +38,7 @@ class ForestPart(Part):
     def __init__(self, game: Game, term: Term) -> None:
         super().__init__(game, term)
         assert isinstance(term.core, Forest)
+        self.has_covers = not np.isnan(term.core.cover[:1]).any()
         self.forest = term.core.flat
         self.layout = Layout.of(self.forest, self.players, len(game.players))
         self.narrow = self.layout[self.layout.widths <= TABLE_WIDTH]
@@ -72,6 +73,11 @@ class ForestPart(Part):
         ):
             self.encoded = list(self._references() or ())
         if background is None:
+            if not self.has_covers:
+                raise ValueError(
+                    f"This {self.model.name} stores no covers for its trees, so there "
+                    "are no path-dependent values: pass a background to fit."
+                )
             means = self.forest.constant.copy()
             expect(
                 self.forest.nodes,

@@ -1,0 +1,113 @@
+"""Models, sizes and data that the kernels were not tuned on.
+
+Run ``python -m benchmarks.grid [word ...]``. The model-agnostic methods, Pipelines and
+studies have their own scripts.
+"""
+
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from catboost import CatBoostClassifier
+from lightgbm import LGBMClassifier, LGBMRegressor
+from scipy import sparse
+from sklearn import ensemble
+from sklearn.datasets import load_digits
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.tree import DecisionTreeRegressor
+from xgboost import XGBClassifier, XGBRegressor
+
+from benchmarks.data import load
+from benchmarks.race import Case, main
+
+
+def words() -> tuple[Any, np.ndarray]:
+    """Synthetic counts of 2,000 words, 1% of them present."""
+    rng = np.random.default_rng(0)
+    X = sparse.random(4000, 2000, 0.01, "csr", random_state=rng).ceil()
+    return X, X @ (rng.normal(size=2000) * (rng.random(2000) < 0.2))
+
+
+def as_frame(X: np.ndarray, y: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
+    return pd.DataFrame(X).add_prefix("c"), y
+
+
+DATA = {
+    "diamonds": lambda: load("ggplot2", "diamonds", "price"),
+    "5 columns": lambda: load("ggplot2", "diamonds", "price", ("table", "x", "y", "z")),
+    "ames frame": lambda: as_frame(*load("modeldata", "ames", "Sale_Price")),
+    "cells": lambda: load("modeldata", "cells", "class", ("case",)),
+    "qsar": lambda: load("modeldata", "permeability_qsar", "permeability"),
+    "digits": lambda: load_digits(return_X_y=True),
+    "sparse words": words,
+}
+MODELS = {
+    "stumps": XGBRegressor(n_estimators=200, max_depth=1),
+    "XGBoost": XGBRegressor(),
+    "XGBoost classes": XGBClassifier(n_estimators=50),
+    "LightGBM": LGBMRegressor(verbose=-1),
+    "LightGBM classes": LGBMClassifier(verbose=-1),
+    "CatBoost classes": CatBoostClassifier(
+        200, verbose=False, allow_writing_files=False
+    ),
+    "boosting": ensemble.GradientBoostingRegressor(random_state=0),
+    "histogram": ensemble.HistGradientBoostingRegressor(random_state=0),
+    "tree": DecisionTreeRegressor(random_state=0),
+    "forest": ensemble.RandomForestRegressor(20, n_jobs=-1, random_state=0),
+    "forest classes": ensemble.RandomForestClassifier(random_state=0),
+    "pruned classes": ensemble.RandomForestClassifier(max_depth=5, random_state=0),
+    "ridge": Ridge(),
+    "logistic": LogisticRegression(tol=0.1),
+}
+
+
+@cache
+def trained(data: str, model: str) -> tuple[Any, Any]:
+    X, y = DATA[data]()
+    estimator = MODELS[model]
+    return type(estimator)(**estimator.get_params()).fit(X, y), X
+
+
+def cases(data: str, model: str, *sizes: tuple[int, int]) -> list[Case]:
+    """One case for each (rows, background). One row is timed after ``fit``."""
+    return [
+        Case(
+            f"{data}, {model}, {n:,} rows, background {m:,}",
+            partial(trained, data, model),
+            n,
+            m,
+            serving=n == 1,
+            labelled=n == 100,
+        )
+        for n, m in sizes
+    ]
+
+
+USUAL = (1, 0), (1, 100), (100, 0), (100, 100), (10_000, 0), (10_000, 100)
+CASES = [
+    *cases("5 columns", "stumps", *USUAL, (1_000_000, 0)),
+    *cases(
+        "diamonds", "XGBoost", *USUAL, (100, 1), (10_000, 100_000), (1_000_000, 100)
+    ),
+    *cases("diamonds", "tree", *USUAL),
+    *cases("diamonds", "ridge", (1, 100), (100, 100), (1_000_000, 100_000)),
+    *cases("ames frame", "LightGBM", *USUAL),
+    *cases("ames frame", "boosting", *USUAL),
+    *cases("ames frame", "histogram", (100, 0), (10_000, 100)),
+    *cases("ames frame", "forest", *USUAL),
+    *cases("cells", "forest classes", *USUAL),
+    *cases("cells", "CatBoost classes", (1, 0), (100, 0), (10_000, 0)),
+    *cases("qsar", "forest", (1, 0), (100, 100), (10_000, 0)),
+    *cases("digits", "XGBoost classes", *USUAL),
+    *cases("digits", "LightGBM classes", (100, 0), (10_000, 0)),
+    *cases("digits", "forest classes", *USUAL),
+    *cases("digits", "pruned classes", (1, 0), (100, 100), (10_000, 0)),
+    *cases("digits", "logistic", (100, 100), (10_000, 1000)),
+    *cases("sparse words", "XGBoost", (100, 0), (10_000, 0)),
+    *cases("sparse words", "forest", (100, 0), (100, 100)),
+    *cases("sparse words", "ridge", (10_000, 1000)),
+]
+
+if __name__ == "__main__":
+    main(CASES)

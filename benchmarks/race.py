@@ -1,0 +1,153 @@
+"""Time skshap and every peer on one case, and check that their values agree."""
+
+import argparse
+import contextlib
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from benchmarks.peers import PEERS, Explain
+from skshap import Explainer, TreeExplainer
+
+#: A peer is timed on more and more rows until a call takes this long.
+PATIENCE = 0.7
+#: Woodelf spreads a fixed cost over its rows, so it gets at least this many at once.
+AMORTISED_ROWS = 10_000
+AGREEMENT = 1e-4
+
+
+@dataclass(frozen=True)
+class Case:
+    """``setup`` gives a fitted model and a table to draw rows from."""
+
+    name: str
+    setup: Callable[[], tuple[Any, Any]]
+    n_rows: int
+    n_background: int = 0
+    pairs: bool = False
+    #: Serving: the explainers are made beforehand, and skshap checks nothing.
+    serving: bool = False
+    labelled: bool = False
+
+
+def _rows(X: Any, positions: np.ndarray) -> Any:
+    positions = positions % X.shape[0]
+    return X.iloc[positions] if hasattr(X, "iloc") else X[positions]
+
+
+def _best(job: Callable[[], Any], seconds: float) -> tuple[float, Any]:
+    """Repeat a job for about so long, and give its best time and its result."""
+    best, deadline = np.inf, perf_counter() + seconds
+    while True:
+        start = perf_counter()
+        result = job()
+        best = min(best, perf_counter() - start)
+        if perf_counter() > deadline:
+            return best, result
+
+
+def _ours(case: Case, model: Any, background: Any) -> Explain:
+    kind = TreeExplainer if case.pairs else Explainer
+    explainer = kind(model, max_background=None, check_efficiency=not case.serving)
+    explainer.fit(background)
+    if case.pairs:
+        return lambda X: explainer.explain_interactions(X).values
+    return (
+        (lambda X: explainer.explain(X).values)
+        if case.labelled
+        else explainer.transform
+    )
+
+
+def _time_ours(case: Case, model: Any, background: Any, rows: Any) -> tuple[float, Any]:
+    explain = _ours(case, model, background)
+    explain(rows)
+    if case.serving:
+        return _best(lambda: explain(rows), 1)
+    return _best(lambda: _ours(case, model, background)(rows), 1)
+
+
+def _time_peer(name: str, case: Case, model: Any, background: Any, rows: Any) -> Any:
+    """Give a peer's time, scaled up from fewer rows where it is slow, and its values."""
+    making, explain = _best(lambda: PEERS[name](model, background, case.pairs), 0.2)
+    if explain is None:
+        return None
+    count, before = (
+        min(case.n_rows, AMORTISED_ROWS if name == "woodelf" else 1),
+        (0, 0.0),
+    )
+    while True:
+        some = _rows(rows, np.arange(count))
+        seconds, values = _best(
+            partial(explain, some), 0.3 if count == case.n_rows else 0
+        )
+        growing = seconds > 2 * before[1] and (before[0] or seconds > 10 * PATIENCE)
+        if count == case.n_rows or (seconds > PATIENCE and growing):
+            break
+        before, count = (count, seconds), min(case.n_rows, 4 * count)
+    slope = (seconds - before[1]) / (count - before[0])
+    total = seconds + slope * (case.n_rows - count)
+    return total + (0 if case.serving else making), np.asarray(values)
+
+
+def _share_agreeing(ours: np.ndarray, theirs: np.ndarray) -> float:
+    """Give the share of rows on which a peer's values are skshap's."""
+    ours = ours[: len(theirs)]
+    if ours.ndim == 2 and theirs.ndim == 3:
+        theirs = (
+            theirs[..., -1] if theirs[0].size > ours[0].size else theirs.swapaxes(1, 2)
+        )
+    gaps = np.abs(ours - theirs.reshape(ours.shape)).reshape(len(ours), -1)
+    return float(np.mean(gaps.max(axis=1) <= AGREEMENT * np.abs(ours).max()))
+
+
+def race(case: Case) -> tuple[float, bool]:
+    """Print a case's line. Give its ratio, and whether a peer confirms the values."""
+    model, X = case.setup()
+    rows = _rows(X, np.arange(case.n_rows))
+    background = (
+        _rows(X, -1 - np.arange(case.n_background)) if case.n_background else None
+    )
+    seconds, values = _time_ours(case, model, background, rows)
+    results, failed = {}, []
+    for name in PEERS:
+        try:
+            with (
+                warnings.catch_warnings(action="ignore"),
+                contextlib.redirect_stdout(io.StringIO()),
+            ):
+                result = _time_peer(name, case, model, background, rows)
+        except Exception as error:
+            failed.append(f"{name} fails ({type(error).__name__})")
+            continue
+        if result is not None:
+            results[name] = result[0], _share_agreeing(values, result[1])
+    ratio = min((time for time, _ in results.values()), default=np.nan) / seconds
+    peers = [
+        f"{name} {time * 1e3:,.4g} ms"
+        + ("" if share == 1 else f" (agrees on {share:.0%})")
+        for name, (time, share) in sorted(results.items(), key=lambda item: item[1])
+    ]
+    print(
+        f"{case.name:52} {seconds * 1e3:9,.4g} ms {ratio:7.1f}x  {', '.join(peers + failed)}",
+        flush=True,
+    )
+    return ratio, any(share >= 0.5 for _, share in results.values())
+
+
+def main(cases: Sequence[Case]) -> None:
+    """Run the cases whose names contain any word on the command line."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("words", nargs="*", default=[""])
+    words = parser.parse_args().words
+    results = {c.name: race(c) for c in cases if any(word in c.name for word in words)}
+    worst = sorted(results, key=lambda name: results[name][0])[:5]
+    print("Lowest ratios:", "; ".join(f"{n}: {results[n][0]:.1f}x" for n in worst))
+    if unconfirmed := [name for name, (_, agreed) in results.items() if not agreed]:
+        raise SystemExit(f"No peer confirms the values of: {unconfirmed}")
