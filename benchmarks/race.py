@@ -4,15 +4,16 @@ import argparse
 import contextlib
 import io
 import warnings
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from benchmarks.peers import PEERS, Explain
+from benchmarks.timing import best_of
 from skshap import Explainer, TreeExplainer
 
 #: A peer is timed on more and more rows until a call takes this long.
@@ -43,13 +44,8 @@ def _rows(X: Any, positions: np.ndarray) -> Any:
 
 def _best(job: Callable[[], Any], seconds: float) -> tuple[float, Any]:
     """Repeat a job for about so long, and give its best time and its result."""
-    best, deadline = np.inf, perf_counter() + seconds
-    while True:
-        start = perf_counter()
-        result = job()
-        best = min(best, perf_counter() - start)
-        if perf_counter() > deadline:
-            return best, result
+    last: deque[Any] = deque(maxlen=1)
+    return best_of(lambda: last.append(job()), seconds), last[0]
 
 
 def _ours(case: Case, model: Any, background: Any) -> Explain:
@@ -85,7 +81,7 @@ def _time_peer(name: str, case: Case, model: Any, background: Any, rows: Any) ->
     while True:
         some = _rows(rows, np.arange(count))
         seconds, values = _best(
-            partial(explain, some), 0.3 if count == case.n_rows else 0
+            partial(explain, some), 0.3 if count == case.n_rows else 1e-9
         )
         growing = seconds > 2 * before[1] and (before[0] or seconds > 10 * PATIENCE)
         if count == case.n_rows or (seconds > PATIENCE and growing):
@@ -105,6 +101,10 @@ def _share_agreeing(ours: np.ndarray, theirs: np.ndarray) -> float:
         )
     gaps = np.abs(ours - theirs.reshape(ours.shape)).reshape(len(ours), -1)
     return float(np.mean(gaps.max(axis=1) <= AGREEMENT * np.abs(ours).max()))
+
+
+def _ms(seconds: float) -> str:
+    return f"{seconds * 1e3:,.0f} ms" if seconds > 0.1 else f"{seconds * 1e3:.3g} ms"
 
 
 def race(case: Case) -> tuple[float, bool]:
@@ -130,12 +130,11 @@ def race(case: Case) -> tuple[float, bool]:
             results[name] = result[0], _share_agreeing(values, result[1])
     ratio = min((time for time, _ in results.values()), default=np.nan) / seconds
     peers = [
-        f"{name} {time * 1e3:,.4g} ms"
-        + ("" if share == 1 else f" (agrees on {share:.0%})")
+        f"{name} {_ms(time)}" + ("" if share == 1 else f" (agrees on {share:.0%})")
         for name, (time, share) in sorted(results.items(), key=lambda item: item[1])
     ]
     print(
-        f"{case.name:52} {seconds * 1e3:9,.4g} ms {ratio:7.1f}x  {', '.join(peers + failed)}",
+        f"{case.name:52} {_ms(seconds):>12} {ratio:7.1f}x  {', '.join(peers + failed)}",
         flush=True,
     )
     return ratio, any(share >= 0.5 for _, share in results.values())
