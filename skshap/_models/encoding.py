@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from skshap._data.table import as_table
+from skshap._data.table import as_table, library_of
 from skshap._typing import Array, Matrix
 
 #: The code of each level of a categorical column.
@@ -71,9 +71,11 @@ class Coded:
         values = np.empty((table.shape[0], len(columns)))
         numeric = Numeric(self.numeric.dtype, columns[~coded], self.numeric.absent)
         values[:, ~coded] = numeric(table)
+        # scikit-learn takes a polars null for a level, None, which pandas would lose.
+        source = X if library_of(X) == "polars" else table
         for place in np.flatnonzero(coded):
             j = columns[place]
-            values[:, place] = _look_up(column_values(table, j), self.codes[j])
+            values[:, place] = _look_up(column_values(source, j), self.codes[j])
         return values
 
 
@@ -96,6 +98,8 @@ def column_values(table: Any, j: int) -> Any:
     """Give one column as an array, of NumPy or of pandas."""
     if isinstance(table, pd.DataFrame):
         return table.iloc[:, j].array
+    if library_of(table) == "polars":
+        return table.to_series(int(j)).to_numpy()
     return table[:, [j]].toarray()[:, 0] if sparse.issparse(table) else table[:, j]
 
 

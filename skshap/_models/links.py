@@ -77,14 +77,14 @@ def from_margin(margin: Reading, method: str, link: Link = probability) -> Readi
     """
     if method == "predict_proba":
         return margin.then(link)
-    if margin.finish(np.zeros((1, 1))).shape[1] == 1:
+    if margin.n_outputs == 1:
         margin = margin.project(BOTH_SIGNS)
     return margin.then(predicted_class) if method == "predict" else margin
 
 
 def from_probability(reading: Reading, method: str) -> Reading:
     """Give a classifier's columns from its probabilities, one column if binary."""
-    if reading.finish(np.zeros((1, 1))).shape[1] == 1:
+    if reading.n_outputs == 1:
         reading = reading.project(BOTH_SIGNS, np.array([1.0, 0.0]))
     return reading.then(predicted_class) if method == "predict" else reading
 

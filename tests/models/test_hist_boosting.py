@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from scipy import sparse
 from sklearn.ensemble import (
@@ -52,6 +53,15 @@ def test_native_categories():
     model = HistGradientBoostingRegressor(**SMALL).fit(frame, y)
     for rows in (frame, reorder_levels(frame), with_unseen_level(frame)):
         assert_trees(model, model.predict, rows)
+
+
+def test_a_null_in_polars_is_routed_as_the_model_routes_it():
+    frame, y = table()
+    frame = pl.from_pandas(frame.drop(columns="shop"))
+    model = HistGradientBoostingRegressor(**SMALL).fit(frame, y)
+    explanation = TreeExplainer(model).fit(frame).explain(frame)
+    total = explanation.base_values + explanation.values.sum(axis=1)
+    naive.assert_close(total, model.predict(frame))
 
 
 def test_path_dependent_values_follow_the_training_counts():

@@ -2,6 +2,7 @@ from functools import partial
 
 import lightgbm
 import numpy as np
+import polars as pl
 import pytest
 from lightgbm import LGBMClassifier, LGBMRegressor
 from scipy import sparse
@@ -166,6 +167,16 @@ def test_native_categories(ordered):
     reverse = frame[frame.columns[::-1]]
     naive.assert_close(explainer.transform(reverse), explainer.transform(frame))
     assert_rejects(model, None, frame.astype({"job": object}))
+
+
+def test_polars_categories_and_sparse_arrays():
+    frame, y = table()
+    frame = frame.drop(columns="shop")
+    model = LGBMRegressor(**SMALL).fit(frame, y)
+    expected = TreeExplainer(model).fit(frame).transform(frame)
+    other = pl.from_pandas(frame)
+    naive.assert_close(TreeExplainer(model).fit(other).transform(other), expected)
+    assert_reads(model.fit(X, targets(X)), sparse.csc_array(X))
 
 
 def test_category_codes_in_an_array():

@@ -160,7 +160,7 @@ def test_ranker_forest_and_survival():
 def test_booster_from_a_file(tmp_path, suffix):
     frame = pd.DataFrame(X, columns=[*"abcd"])
     model = XGBClassifier(**SMALL).fit(frame, targets(X, "binary"))
-    model.save_model(tmp_path / f"model.{suffix}")
+    model.get_booster().save_model(tmp_path / f"model.{suffix}")
     booster = Booster(model_file=tmp_path / f"model.{suffix}")
     assert_reads(booster, frame, METHODS)
     explanation = (

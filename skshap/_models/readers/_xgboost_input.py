@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from skshap._data.table import as_table
 from skshap._models.encoding import (
     Coded,
     Codes,
@@ -28,6 +29,7 @@ class TreeInput:
     codes: dict[int, Codes]
 
     def __call__(self, X: Any) -> Array:
+        X = as_table(X)
         columns = categorical_columns(X) if isinstance(X, pd.DataFrame) else []
         codes = {j: self._codes_of(X, j) for j in columns}
         values = (Coded(self.numeric, codes) if codes else self.numeric)(X)

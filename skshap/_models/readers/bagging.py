@@ -35,7 +35,7 @@ def read(estimator: Any, method: str) -> Reading:
 def _share(estimator: Any, member: Any, method: str) -> Reading:
     # Members without probabilities cast votes.
     reading = registry.read(member, method if hasattr(member, method) else "predict")
-    spread = np.eye(reading.finish(np.zeros((1, 1))).shape[1])
+    spread = np.eye(reading.n_outputs)
     if method == "predict_proba":
         spread = np.eye(estimator.n_classes_)[member.classes_]
     elif method != "predict" and len(member.classes_) < estimator.n_classes_:

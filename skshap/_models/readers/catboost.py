@@ -7,7 +7,6 @@ from typing import Any
 
 import catboost
 import numpy as np
-import pandas as pd
 
 from skshap._data.schema import Columns
 from skshap._data.table import as_table
@@ -67,7 +66,9 @@ def respond(estimator: Any, method: str) -> Response:
     if _is_native(estimator) and method == "predict":
         method = "decision_function"
     method = response.choose(estimator, method, functions)
-    width = len(estimator.get_leaf_values()) // estimator.get_tree_leaf_counts().sum()
+    width = len(estimator.get_leaf_values()) // int(
+        estimator.get_tree_leaf_counts().sum()
+    )
     if loss in _MULTILABEL:
         return response.of_labels(functions[method], method, width)
     classes = estimator.classes_ if len(estimator.classes_) else range(max(2, width))
@@ -130,6 +131,8 @@ def _predict(estimator: Any, X: Any, prediction_type: str) -> Array:
 
 
 def _call(predict: Any, X: Any, **options: Any) -> Array:
+    # CatBoost can crash the process on a polars frame.
+    X = as_table(X)
     try:
         # CatBoost makes the array that it is given read-only.
         return predict(X.view() if isinstance(X, np.ndarray) else X, **options)
@@ -148,7 +151,7 @@ class _Input:
     def __call__(self, X: Any) -> Array:
         table, codes = as_table(X), {}
         for index, j in enumerate(self.categorical):
-            levels = pd.unique(column_values(table, j)).tolist()
+            levels = set(column_values(table, j).tolist())
             codes[j] = {level: self._code(level, index) for level in levels}
         return Coded(self.numeric, codes)(table)
 

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from skshap._data.schema import Columns
+from skshap._data.table import as_table
 from skshap._models import links, response
 from skshap._models.encoding import (
     Coded,
@@ -119,7 +121,11 @@ def _link(text: ModelText) -> Link | None:
 
 
 def _predict(booster: Any, X: Any, **options: Any) -> Array:
-    if isinstance(X, np.ndarray) and X.dtype == object:
+    # LightGBM aborts the process on a polars frame with categories.
+    X = as_table(X)
+    if sparse.issparse(X):
+        X = sparse.csr_matrix(X)
+    elif isinstance(X, np.ndarray) and X.dtype == object:
         X = X.astype(np.float64)
     return booster.predict(X, **options)
 
@@ -168,6 +174,7 @@ class _Input:
     zero_missing: Array
 
     def __call__(self, X: Any) -> Array:
+        X = as_table(X)
         codes = self._codes_of(X) if isinstance(X, pd.DataFrame) else {}
         values = (Coded(self.numeric, codes) if codes else self.numeric)(X)
         nonzero = values[:, self.zero_missing]

@@ -11,6 +11,7 @@ import xgboost
 from scipy import sparse
 
 from skshap._data.schema import Columns
+from skshap._data.table import as_table
 from skshap._models import links, response
 from skshap._models.encoding import Numeric
 from skshap._models.forest import Forest
@@ -146,6 +147,7 @@ def _booster(estimator: Any) -> Any:
 
 def _plain(X: Any) -> Any:
     """Give what XGBoost takes fastest; a frame costs it 50 microseconds a column."""
+    X = as_table(X)
     if sparse.issparse(X):
         return sparse.csr_matrix(X)
     if isinstance(X, pd.DataFrame) and all(
@@ -274,7 +276,7 @@ def _with_categories(forest: Forest, trees: dict[str, Joined]) -> Forest:
 
 def _rounding(n_terms: float, n_lost: float = 0) -> float:
     """Seven standard deviations of a float32 sum, plus half a step for a lost term."""
-    return _EPS * (4 + 2 * n_terms**0.5 + n_lost / 2)
+    return _EPS * float(4 + 2 * n_terms**0.5 + n_lost / 2)
 
 
 def _tree_rounding(forest: Forest, kept: int, offset: Array) -> float:
