@@ -142,6 +142,35 @@ def test_no_split_gives_zeros(n_columns):
         naive.assert_close(explanation.base_values, np.full(20, 2.0))
 
 
+def test_two_hundred_features_on_one_path():
+    rows = np.vstack([np.eye(200), np.zeros((200, 200))])
+    model = tree.DecisionTreeRegressor(random_state=0).fit(rows, np.repeat([1, 0], 200))
+    assert model.get_depth() == 200
+    # The tree asks whether any column is set, so the set ones share the change.
+    query = np.vstack([np.ones(200), np.arange(200) % 50 == 0])
+    values = TreeExplainer(model).fit(rows[-1:]).transform(query)
+    naive.assert_close(values, query / query.sum(axis=1, keepdims=True))
+    # The last leaf alone decides; a split that is not known passes on a share to it.
+    splits = np.flatnonzero(model.tree_.children_left >= 0)
+    share = 1 - 1 / model.tree_.n_node_samples[splits]
+    t, weights = np.polynomial.legendre.leggauss(101)
+    factors = share + np.outer((t + 1) / 2, 1 - share)
+    expected = np.zeros((1, 200))
+    expected[0, model.tree_.feature[splits]] = (share - 1) * (
+        weights / 2 @ (factors.prod(axis=1, keepdims=True) / factors)
+    )
+    naive.assert_close(TreeExplainer(model).fit().transform(rows[-1:]), expected)
+
+
+def test_more_nodes_than_sixteen_bits_count():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(33_000, 3))
+    model = tree.ExtraTreeRegressor(random_state=0).fit(rows, rng.normal(size=33_000))
+    assert model.tree_.node_count > 2**16
+    assert_exact(TreeExplainer(model), model.predict, rows[:5], rows[5:25])
+    assert_path_dependent(model, [model], 1, rows[:1])
+
+
 def test_wide_sparse_rows_equal_their_few_useful_columns():
     narrow, places = X * (X > -0.5), [7, 70, 150, 299]
     wide = np.zeros((len(X), 300))
