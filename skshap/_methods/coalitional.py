@@ -24,6 +24,8 @@ from skshap._workers import Workers, spans
 #: The most (pair, player) cells at a time, and outputs in one task.
 BLOCK_CELLS = 2**21
 TASK_OUTPUTS = 2**18
+#: From this many slots, an estimator is large, and BLAS's threads help to make it.
+WIDE = 100
 
 
 class Coalitional(Method):
@@ -54,8 +56,10 @@ class Coalitional(Method):
         try:
             for span in spans(len(values) * n_others, BLOCK_CELLS // self.n_players):
                 row, other = np.divmod(np.arange(span.start, span.stop), n_others)
-                for pairs in self._games(evaluator, outputs, row, other, stop):
-                    self._solve(pairs, values, errors, workers)
+                games = list(self._games(evaluator, outputs, row, other, stop))
+                for wave in _waves(games):
+                    self._solve(wave, values, errors, workers)
+                workers.advance((len(row) - sum(len(g.row) for g in games)) / n_others)
         finally:
             stop.set()
         if errors is not None:
@@ -73,7 +77,7 @@ class Coalitional(Method):
         active = evaluator.differ(row, other)
         n_active = active.sum(axis=1)
         n_slots = self.count_slots(n_active)
-        for size in np.unique(n_slots):
+        for size in np.unique(n_slots[n_slots > 0]):
             some = np.flatnonzero(n_slots == size)
             players = np.full((len(some), size), self.n_players)
             players[np.arange(size) < n_active[some, None]] = active[some].nonzero()[1]
@@ -90,32 +94,37 @@ class Coalitional(Method):
             ).shuffled(self.seed)
 
     def _solve(
-        self, pairs: Pairs, values: Array, variances: Array | None, workers: Workers
+        self,
+        games: list[Pairs],
+        values: Array,
+        variances: Array | None,
+        workers: Workers,
     ) -> None:
-        (n_outputs, n_pairs), n_slots = pairs.gap.shape, pairs.players.shape[1]
-        rows = n_pairs / len(self.weights)
-        if n_slots == 0:
-            workers.advance(rows)
-            return
-        # BLAS threads only slow down matrices this small, and then spin on our cores.
-        with one_blas_thread() if n_slots < 256 else nullcontext():
-            estimator = self.estimator(n_slots)
-        size = TASK_OUTPUTS // (n_outputs * (estimator.n_coalitions + SETUP))
+        sizes = [pairs.n_slots for pairs in games]
+        with one_blas_thread() if max(sizes) < WIDE else nullcontext():
+            estimators = dict(
+                zip(sizes, workers.map(self.estimator, sizes), strict=True)
+            )
+        threaded = self.evaluator.threaded
+        costs = [estimators[size].n_coalitions + SETUP for size in sizes]
+        most = TASK_OUTPUTS // len(self.base_value)
+        if threaded and workers.n_threads > 1:
+            work = np.dot(costs, [len(pairs.row) for pairs in games])
+            most = min(most, int(work) // (2 * workers.n_threads))
+        tasks = [
+            pairs.take(span)
+            for pairs, cost in zip(games, costs, strict=True)
+            for span in spans(len(pairs.row), most // cost)
+        ]
 
-        def solve(span: slice) -> tuple[Pairs, Estimate]:
-            task = pairs.take(span)
-            return task, estimator.solve(task, variances is not None)
+        def solve(task: Pairs) -> Estimate:
+            return estimators[task.n_slots].solve(task, variances is not None)
 
-        if not pairs.evaluator.threaded:
-            for span in spans(n_pairs, size):
-                self._add(*solve(span), values, variances)
-                workers.advance((span.stop - span.start) / len(self.weights))
-            return
-        n_rounds = -(-n_pairs // (max(1, size) * workers.n_threads))
-        tasks = spans(n_pairs, -(-n_pairs // (n_rounds * workers.n_threads)))
-        with one_blas_thread():
-            for task, estimate in workers.map(solve, tasks, rows=rows):
+        with one_blas_thread() if threaded else nullcontext():
+            estimates = workers.map(solve, tasks) if threaded else map(solve, tasks)
+            for task, estimate in zip(tasks, estimates, strict=True):
                 self._add(task, estimate, values, variances)
+                workers.advance(len(task.row) / len(self.weights))
 
     def _add(
         self, pairs: Pairs, estimate: Estimate, values: Array, variances: Array | None
@@ -133,3 +142,10 @@ class Coalitional(Method):
         if variances is not None and estimate.variances is not None:
             shares = estimate.variances[:, pair, slot] * weights**2
             np.add.at(variances.reshape(-1), places, shares.ravel())
+
+
+def _waves(games: list[Pairs]) -> list[list[Pairs]]:
+    """Solve the narrow games together, the largest first, and each wide one alone."""
+    narrow = [pairs for pairs in reversed(games) if pairs.n_slots < WIDE]
+    wide = [[pairs] for pairs in games if pairs.n_slots >= WIDE]
+    return [narrow, *wide] if narrow else wide

@@ -40,7 +40,7 @@ class Rounds:
         return self.regression.n_coalitions
 
     def solve(self, pairs: Pairs, with_errors: bool) -> Estimate:
-        values, variances = np.zeros((2, *pairs.gap.shape, pairs.players.shape[1]))
+        values, variances = np.zeros((2, *pairs.gap.shape, pairs.n_slots))
         for turn in range(1, self.n_rounds + 1):
             seated = pairs.shuffled(self.seed + (turn << 32))
             estimate = self.regression.solve(seated, with_errors)
@@ -90,10 +90,10 @@ class KernelMethod(Coalitional):
 
     def _regression(self, n_slots: int, n_pairs: int, ranks: bool) -> Regression:
         # The cache is replaced, never changed, so threads can only repeat work.
-        kept = self._kept
-        if n_slots not in kept:
-            if sum(regression.n_bytes for regression in kept.values()) > KEPT_BYTES:
-                kept = self._kept = {}
-            new = Regression(n_slots, n_pairs, self.seed, ranks)
-            kept = self._kept = kept | {n_slots: new}
-        return kept[n_slots]
+        if (regression := self._kept.get(n_slots)) is not None:
+            return regression
+        if sum(kept.n_bytes for kept in self._kept.values()) > KEPT_BYTES:
+            self._kept = {}
+        regression = Regression(n_slots, n_pairs, self.seed, ranks)
+        self._kept = self._kept | {n_slots: regression}
+        return regression

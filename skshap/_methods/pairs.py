@@ -35,6 +35,10 @@ class Pairs:
     #: Set when the caller is interrupted.
     stop: Event
 
+    @property
+    def n_slots(self) -> int:
+        return self.players.shape[1]
+
     def take(self, span: slice) -> Self:
         """Keep some of the pairs."""
         return replace(
@@ -48,7 +52,7 @@ class Pairs:
 
     def shuffled(self, seed: int) -> Self:
         """Seat the players in an order that only the seed and background row decide."""
-        slots = np.arange(self.players.shape[1], dtype=np.uint64)
+        slots = np.arange(self.n_slots, dtype=np.uint64)
         streams = scramble(self.other.astype(np.uint64) + scramble(np.array([seed])))
         return self.rearranged(np.argsort(scramble(streams[:, None] + slots), axis=1))
 

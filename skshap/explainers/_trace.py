@@ -87,7 +87,11 @@ def trace_path(
     )
     gains = np.diff(predictions, prepend=predictions[0])
     after = pd.DataFrame({"prediction": predictions, "contribution": gains})
-    return pd.concat([before, path.infer_objects(), after], axis=1)
+    path = pd.concat([before, path.infer_objects(), after], axis=1)
+    path.attrs["unit"] = model.space
+    if model.response.task == "classification":
+        path.attrs["unit"] += f" of class {model.output_names[0]}"
+    return path
 
 
 def _one_row(row: Any, name: str) -> Any:

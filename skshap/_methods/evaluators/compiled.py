@@ -57,6 +57,10 @@ class Compiled(Evaluator):
         self.kernels = [KERNELS[type(term.core)](term.core) for term in terms]
         self.owners = [game.players_of(term) for term in terms]
         self.others = [self.model.encode(term, background) for term in terms]
+        response = self.model.response
+        self.picks_class = (
+            response.method == "predict" and response.task != "regression"
+        )
         self.width = max([len(self.players.of_column), *map(len, self.owners)])
 
     def bind(self, rows: Table) -> Self:
@@ -125,9 +129,22 @@ class Compiled(Evaluator):
         summed = sum(parts[1:], start=parts[0]).reshape(len(parts[0]), -1)
         outputs = self.reading.finish(summed.T).T
         if self.reading.link is not None:
-            # A link that picks a class would hide the NaN.
+            # A link that picks a class would hide a NaN.
             outputs[:, np.isnan(summed).any(axis=0)] = np.nan
+            if self.picks_class:
+                outputs[:, self._on_an_edge(summed, outputs)] = np.nan
         return outputs.reshape(-1, *shape)
+
+    def _on_an_edge(self, summed: Array, outputs: Array) -> Array:
+        """Mark where the model's own rounding decides which class it predicts."""
+        size = np.abs(summed).max(axis=0) + np.abs(self.reading.offset).max()
+        rounding = self.reading.rounding
+        nudge = rounding * (size + 1) if rounding else 1e-11 * size
+        moved = np.zeros(len(size), bool)
+        for way in (*np.eye(len(summed)), -np.ones(len(summed))):
+            nudged = self.reading.finish((summed + way[:, None] * nudge).T).T
+            moved |= (nudged != outputs).any(axis=0)
+        return moved
 
     def _ask_model(self, row: Array, other: Array, mask: Array) -> Array:
         with self.lock:

@@ -1,9 +1,9 @@
 """Nearest neighbours of mixed rows."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from skshap._kernels import neighbors
-from skshap._kernels.neighbors import GROUP, TILE
+from skshap._kernels.neighbors import BATCH, BOX, BUCKETS, GROUP, TILE, search
 from skshap._methods.evaluators.base import CoreKernel, aligned, combine
 from skshap._models.neighbors import Neighbors
 from skshap._typing import Array
@@ -18,30 +18,49 @@ class NeighborsKernel(CoreKernel):
 
     def __init__(self, core: Neighbors) -> None:
         self.core = core
-        self.columns = np.ascontiguousarray(core.points.T)
-        self.largest = float(np.square(core.points).sum(axis=1).max())
+        n_points, n_columns = core.points.shape
+        order = np.arange(n_points)
+        if n_points > BATCH * BOX:
+            order = KDTree(core.points, BOX // 2, compact_nodes=False).indices
+        self.targets = core.targets[order]
+        padded = core.points[np.pad(order, (0, -n_points % BOX), "edge")]
+        self.points = padded.reshape(-1, BOX, n_columns).swapaxes(1, 2).copy()
+        corners = self.points.min(axis=2).T, self.points.max(axis=2).T
+        self.boxes = np.ascontiguousarray(corners)
+        self.largest = float(np.einsum("nj,nj->n", core.points, core.points).max())
 
     def cost(self, n_slots: int) -> int:
-        return len(self.core.points) * (n_slots + 8) + 400 * self.core.k
+        return len(self.targets) * (n_slots // GROUP + 2) + 3000 * self.core.k
 
     def evaluate(self, X: Array, B: Array, slots: Array, known: Array) -> Array:
         core, codes = self.core, _codes(known)
-        (n_coalitions, n_groups), n_points = codes.shape, len(core.points)
-        out = np.empty((core.targets.shape[1], len(X), n_coalitions))
-        best = (n_coalitions, core.k + SPARE)
-        neighbors.average(
+        out = np.empty((self.targets.shape[1], len(X), len(codes)))
+        search(
             X, B, slots, codes, self._slack(X, B),
-            self.columns, core.scales, core.targets,
+            self.points, self.boxes, core.scales, self.targets,
             core.k, core.power, core.rounding, core.by_distance,
-            np.empty(n_points), np.empty(n_points, np.int64),
-            np.empty(neighbors.BUCKETS + 1, np.int64),
-            aligned((2 * GROUP * n_groups + 2) * TILE),
-            aligned(n_groups * 2**GROUP * TILE),
-            np.empty(best), np.empty(best, np.int64),
-            np.empty(n_coalitions, np.int64), np.empty(n_coalitions),
-            np.empty(n_coalitions, np.int64), out,
+            self._scratch(*codes.shape), out,
         )  # fmt: skip
         return combine(core.mix, self._vote(out) if core.votes else out)
+
+    def _scratch(self, n_coalitions: int, n_groups: int) -> tuple[Array, ...]:
+        """Allocate what ``search`` unpacks, in its order."""
+        lists = (n_coalitions, self.core.k + SPARE)
+        return (
+            np.empty(len(self.points)),
+            np.empty(len(self.points), np.int64),
+            np.empty(BATCH * BOX),
+            np.empty(BATCH * BOX, np.int64),
+            np.empty(BATCH * BOX, np.int64),
+            np.empty(BUCKETS + 1, np.int64),
+            aligned((2 * GROUP * n_groups + 2) * TILE),
+            aligned(n_groups * 2**GROUP * TILE),
+            np.empty(lists),
+            np.empty(lists, np.int64),
+            np.empty(n_coalitions, np.int64),
+            np.empty(n_coalitions),
+            np.empty(n_coalitions, np.int64),
+        )
 
     def _slack(self, X: Array, B: Array) -> Array:
         """Bound the absolute error of the model's squared distances, for each pair."""

@@ -88,8 +88,8 @@ def _expand(kernel: Any) -> list[tuple[float, Array | float]]:
 
 
 def _term(centres: Matrix, gamma: Array | float, coef: Array) -> Term:
-    if not len(coef):
-        raise UnsupportedModelError("it has no support vectors")
     n_columns = centres.shape[1]
+    if not len(coef):  # An SVR whose tube holds every row is a constant.
+        centres, coef = np.zeros((1, n_columns)), np.zeros((1, 1))
     core = Radial(training_rows(centres), np.ones(n_columns) * gamma, coef)
     return Term(core, Numeric(), np.arange(n_columns))
