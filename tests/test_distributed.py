@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import Ridge
 
-from skshap import Explainer, cross_val_explain
+from skshap import Explainer, ShapFeatures, cross_val_explain
 from tests import naive
 from tests.inspection.models import FOREST, behind_steps
 from tests.models.whole import classes, numbers, table
@@ -100,6 +100,13 @@ def test_nothing_runs_early_and_each_worker_gets_the_explainer_once(
     naive.assert_close(np.asarray(lazy.compute()), explainer.transform(X), 1e-12)
     loads = [tmp_path / f"loaded-{pid}" for pid in client.run(os.getpid).values()]
     assert {path.read_text() for path in loads if path.exists()} == {"x"}
+
+
+def test_shap_features_are_lazy_too(client):
+    X, y = numbers()
+    features = ShapFeatures(Explainer(Ridge())).set_output(transform="pandas").fit(X, y)
+    lazy = features.transform(dd.from_pandas(X, npartitions=2))
+    pd.testing.assert_frame_equal(lazy.compute(), features.transform(X))
 
 
 def test_folds_run_on_the_cluster(client):

@@ -5,6 +5,8 @@ rows. So a leaf is reached by all pairs of a set of rows and a set of points. Th
 points are held as runs, and a run takes two additions however long it is.
 """
 
+from typing import Any
+
 import numpy as np
 
 from skshap._kernels.jit import helper, kernel
@@ -14,29 +16,28 @@ from skshap._typing import Array
 
 @helper
 def _split_rows(
-    node: Array, words: Array, column: Array, rows: Array, lo: int, hi: int
+    node: Any, words: Array, column: Array, rows: Array, lo: int, hi: int
 ) -> int:
-    """Move the rows that go left to the front of ``rows[0, lo:hi]``; give their end."""
-    middle, n_right = lo, 0
+    """Move the rows that go left to the front of ``rows[lo:hi]``; give their end."""
+    middle = lo
     threshold, missing_left = node.threshold, node.missing_left != 0
+    is_numeric = node.categories < 0
     for i in range(lo, hi):
-        row = rows[0, np.uintp(i)]
+        row = rows[np.uintp(i)]
         x = column[np.uintp(row)]
-        if node.categories >= 0:
-            left = goes_left(node, words, x)
-        else:
+        if is_numeric:
             left = not x > threshold if missing_left else x <= threshold
-        rows[0, np.uintp(middle)] = rows[1, np.uintp(n_right)] = row
+        else:
+            left = goes_left(node, words, x)
+        rows[np.uintp(i)] = rows[np.uintp(middle)]
+        rows[np.uintp(middle)] = row
         middle += left
-        n_right += 1 - left
-    for i in range(n_right):
-        rows[0, np.uintp(middle + i)] = rows[1, np.uintp(i)]
     return middle
 
 
 @helper
 def _split_points(
-    node: Array, words: Array, column: Array, runs: Array, source: int, target: int
+    node: Any, words: Array, column: Array, runs: Array, source: int, target: int
 ) -> None:
     """Write the runs that go left to ``runs[target]``, the others to the next line.
 
@@ -69,14 +70,14 @@ def add_steps(
     """Add to ``steps[output, point, row]`` the change from the point before.
 
     ``block[feature, row]`` holds the rows, and ``grid[place[feature], point]`` the
-    grid; ``place`` is -1 for other features. Scratch: ``rows`` (2, rows), ``runs``
+    grid; ``place`` is -1 for other features. Scratch: ``rows`` (rows,), ``runs``
     (2 * depth + 1, points + 2) and ``stack`` (depth + 1, 4).
     """
     n_rows = block.shape[1]
     runs[0, 0], runs[0, 1], runs[0, 2] = 2, 0, grid.shape[1]
+    for i in range(n_rows):
+        rows[i] = i
     for tree in trees:
-        for i in range(n_rows):
-            rows[0, i] = i
         stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3] = tree.start, 0, n_rows, 0
         top = 1
         while top:
@@ -114,5 +115,15 @@ def add_steps(
                     if runs[own, r] < grid.shape[1]:
                         step = steps[tree.output, runs[own, r]]
                         for i in range(first, last):
-                            step[np.uintp(rows[0, np.uintp(i)])] += value
+                            step[np.uintp(rows[np.uintp(i)])] += value
                     value = -value
+
+
+@kernel
+def accumulate(steps: Array) -> None:
+    """Turn the changes from point to point into the outputs."""
+    for lines in steps:
+        for point in range(1, len(lines)):
+            line, before = lines[point], lines[point - 1]
+            for row in range(len(line)):
+                line[row] += before[row]

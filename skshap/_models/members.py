@@ -41,11 +41,6 @@ def read_members(members: Sequence[Any], methods: Sequence[str]) -> list[Reading
     return [registry.read(*pair) for pair in zip(members, methods, strict=True)]
 
 
-def count_outputs(reading: Reading) -> int:
-    """Count the columns of a reading's output."""
-    return reading.finish(np.zeros((1, 1))).shape[1]
-
-
 def positive(reading: Reading) -> Reading:
     """Keep the second of a binary classifier's two columns."""
     return reading.project(np.array([[0.0], [1.0]]))
@@ -71,7 +66,7 @@ def average(readings: Sequence[Reading], weights: Any = None) -> Reading:
     if len(readings) == 1:
         return readings[0]
     weights = np.ones(len(readings)) if weights is None else np.asarray(weights, float)
-    identity = np.eye(count_outputs(readings[0]))
+    identity = np.eye(readings[0].n_outputs)
     shares = weights[:, None] / weights.sum()
     return side_by_side(readings).project(np.kron(shares, identity))
 

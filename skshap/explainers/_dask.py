@@ -15,7 +15,7 @@ Class = TypeVar("Class", bound=type)
 
 
 def accepts_dask(cls: Class) -> Class:
-    """Hand Dask input to `lazy_transform`.
+    """Hand Dask input to `lazy_transform`, in an explainer or an owner of one.
 
     This wraps ``transform`` from outside, since the wrapper that ``set_output`` puts
     around it would compute the result.
@@ -24,7 +24,9 @@ def accepts_dask(cls: Class) -> Class:
 
     @wraps(eager)
     def transform(self: Any, X: Any) -> Any:
-        return lazy_transform(self, X) if library_of(X) == "dask" else eager(self, X)
+        if library_of(X) != "dask":
+            return eager(self, X)
+        return lazy_transform(getattr(self, "explainer_", self), X)
 
     cls.transform = transform  # type: ignore[attr-defined]
     return cls

@@ -6,7 +6,7 @@ import numpy as np
 
 from skshap._data.mixing import mix, stack
 from skshap._data.table import dense, take
-from skshap._kernels.tree_grid import add_steps
+from skshap._kernels.tree_grid import accumulate, add_steps
 from skshap._methods.additive import CHUNK_CELLS
 from skshap._models.forest import FlatForest, Forest
 from skshap._models.linear import Linear
@@ -68,12 +68,13 @@ def _by_reading(
     cores = [t.core.flat if isinstance(t.core, Forest) else t.core for t in terms]
 
     def evaluate(blocks: list[Matrix]) -> Array:
-        raw = np.zeros((n_raw, n_points, blocks[0].shape[0]))
+        steps = np.zeros((n_raw, n_points, blocks[0].shape[0]))
         for core, block, own, values in zip(cores, blocks, moved, points, strict=True):
             add = _add_linear if isinstance(core, Linear) else _add_forest
-            add(core, block, own, values, raw)  # type: ignore[arg-type]
-        output = reading.finish(raw.reshape(n_raw, -1).T)
-        return output.T.reshape(-1, *raw.shape[1:])
+            add(core, block, own, values, steps)  # type: ignore[arg-type]
+        accumulate(steps)
+        output = reading.finish(steps.reshape(n_raw, -1).T)
+        return output.T.reshape(-1, *steps.shape[1:])
 
     size = min(_BLOCK_ROWS, _BLOCK_CELLS // (n_raw * n_points))
     width = sum(len(term.columns) for term in terms)
@@ -86,31 +87,29 @@ def _by_reading(
 
 
 def _add_linear(
-    core: Linear, X: Matrix, moved: Array, points: Array, raw: Array
+    core: Linear, X: Matrix, moved: Array, points: Array, steps: Array
 ) -> None:
     fixed = core.coef.copy()
     fixed[moved] = 0
-    raw += (points @ core.coef[moved]).T[:, :, None]
-    raw += np.asarray(X @ fixed).T[:, None, :]
+    steps[:, 0] += np.asarray(X @ fixed).T
+    steps += np.diff((points @ core.coef[moved]).T, prepend=0)[:, :, None]
 
 
 def _add_forest(
-    forest: FlatForest, X: Matrix, moved: Array, points: Array, raw: Array
+    forest: FlatForest, X: Matrix, moved: Array, points: Array, steps: Array
 ) -> None:
     block, grid = dense(X.T), dense(points.T)
     place = np.full(len(block), -1)
     place[moved] = np.arange(len(moved))
     depth = int(forest.trees["depth"].max(initial=1))
     scratch = (
-        np.empty((2, X.shape[0]), np.int32),
+        np.empty(X.shape[0], np.int32),
         np.empty((2 * depth + 1, len(points) + 2), np.int32),
         np.empty((depth + 1, 4), np.int64),
     )
-    steps = np.zeros_like(raw)
-    steps[:, 0] = forest.constant[:, None]
-    for span in spans(len(forest.trees), _CALL_STEPS // (depth * sum(raw.shape))):
+    steps[:, 0] += forest.constant[:, None]
+    for span in spans(len(forest.trees), _CALL_STEPS // (depth * sum(steps.shape))):
         trees = forest.trees[span]
         add_steps(
             forest.nodes, forest.words, trees, block, grid, place, *scratch, steps
         )
-    raw += np.cumsum(steps, axis=1, out=steps)

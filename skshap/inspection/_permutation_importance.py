@@ -179,13 +179,13 @@ def _score(
 ) -> _Scores:
     own = OwnOutputs(subject)
     if judge.needs_only_outputs:
-        judge.of_outputs(own.unshuffled)
-        judge.skip_checks(own.plain.get("predict"))
+        base = judge.of_outputs(own.unshuffled)
+        if judge.skip_checks(own.plain.get("predict")):
+            base = judge.of_outputs(own.unshuffled)
         read = {m: ReadOutputs.of(subject, m, plain) for m, plain in own.plain.items()}
         if len(usable := {m: r for m, r in read.items() if r}) == len(read):
             with Workers(-1 if n_jobs is None else n_jobs) as workers:
                 return _score_read(usable, len(subject.players), judge, orders, workers)
-        base = judge.of_outputs(own.unshuffled)
     else:
         base = judge.of_rows(subject.schema.native(subject.rows))
     return base, Parallel(n_jobs)(

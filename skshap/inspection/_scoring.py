@@ -48,14 +48,15 @@ class Judge:
             return self._quick(outputs("predict"))
         return self.scorer(_StandIn(self.estimator), outputs, self.y, **self._options)
 
-    def skip_checks(self, predictions: Any) -> None:
+    def skip_checks(self, predictions: Any) -> bool:
         """Compute the default metrics directly, once the scorer has accepted ``y``.
 
-        Its checks of ``y`` can take longer than the model's predictions.
+        Its checks of ``y`` can take longer than the model's predictions. Tells
+        whether the metric is one of those.
         """
         y = np.asarray(self.y)
         if y.ndim != 1 or np.shape(predictions) != y.shape or len(y) < 2:
-            return
+            return False
         if self.scoring == "accuracy":
             self._quick = partial(_accuracy, y, self.weights)
         elif self.scoring == "r2":
@@ -64,6 +65,7 @@ class Judge:
                 y - np.average(y, weights=self.weights), self.weights
             )
             self._quick = partial(_r2, y, self.weights, variance) if variance else None
+        return self._quick is not None
 
 
 def _accuracy(y: Array, weights: Array | None, predictions: Array) -> float:

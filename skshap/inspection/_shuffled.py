@@ -4,14 +4,16 @@
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.pipeline import Pipeline
 
 from skshap._data.mixing import mix
-from skshap._data.table import dense, library_of, take
+from skshap._data.table import dense, take
 from skshap._kernels.tree_swaps import add_swaps
 from skshap._methods.additive import CHUNK_CELLS
 from skshap._models.forest import FlatForest, Forest
@@ -26,6 +28,15 @@ from skshap.inspection._subject import Subject
 _MOST_CELLS = 2**27
 #: Bounds the rows times levels of trees in one kernel call, for Ctrl-C.
 _CALL_STEPS = 2**22
+#: Where a model's own predict is quick: the players from which reading is quicker.
+_LEAST_PLAYERS = {
+    "catboost": 100,
+    "xgboost": 13,
+    "sklearn.ensemble._hist_gradient_boosting": 13,
+    "sklearn.ensemble": 0,
+    "sklearn.tree": 8,
+    "sklearn": 50,
+}
 
 
 class Shuffler:
@@ -42,25 +53,31 @@ class Shuffler:
             mask = np.isin(np.arange(rows.shape[1]), columns)
             return mix(rows, order, np.sort(order), np.broadcast_to(mask, rows.shape))
         if isinstance(rows, np.ndarray):
-            self.copy[:, columns] = rows[:, columns][order]
+            self.copy[:, columns] = self._cells.take(order, axis=0)
             return self.copy
         frame = rows.copy(deep=False)
         for j in columns:
             frame.isetitem(j, rows.iloc[order, j].set_axis(rows.index))
         return frame
 
-    def changed(self, order: Array) -> Array:
-        """Give the rows that may differ from before."""
+    def changed(self, order: Array) -> Array | None:
+        """Give the rows that differ from before; None if hardly any stay."""
         if not len(self.columns):
             return order[:0]
         if sparse.issparse(self.rows):
-            return np.arange(len(order))
-        if isinstance(self.rows, pd.DataFrame):
-            columns = [self.rows.iloc[:, j] for j in self.columns]
-            cells = np.column_stack([_comparable(column) for column in columns])
-        else:
-            cells = self.rows[:, self.columns]
+            return None
+        cells, some = self._cells, order[:256]
+        if (cells[some] != cells[: len(some)]).any(axis=1).mean() > 0.8:
+            return None
         return np.flatnonzero((cells != cells[order]).any(axis=1))
+
+    @cached_property
+    def _cells(self) -> Array:
+        if isinstance(self.rows, np.ndarray):
+            return self.rows[:, self.columns]
+        return np.column_stack(
+            [_comparable(self.rows.iloc[:, j]) for j in self.columns]
+        )
 
 
 def _comparable(column: pd.Series) -> Array:
@@ -83,10 +100,10 @@ class OwnOutputs:
 
     def shuffled(self, shuffler: Shuffler, order: Array, method: str) -> Any:
         plain, changed = self.plain[method], shuffler.changed(order)
-        if not len(changed):
+        if changed is not None and not len(changed):
             return plain
         table = shuffler.shuffle(order)
-        if len(changed) > 0.9 * len(order) or not isinstance(plain, np.ndarray):
+        if changed is None or not isinstance(plain, np.ndarray):
             return self._call(method, table)
         output = self._call(method, take(table, changed))
         merged = plain.astype(np.result_type(plain, output))
@@ -177,11 +194,14 @@ class ReadOutputs:
 
 
 def _pays(subject: Subject) -> bool:
-    """Whether one walk for all players beats the model's own predict for each."""
-    libraries = set(map(library_of, parts_of(subject.estimator)))
-    if "catboost" in libraries:
-        return False
-    return "xgboost" not in libraries or len(subject.players) >= 16
+    """Whether one pass for all players beats the model's own predict for each."""
+    parts = list(parts_of(subject.estimator))
+    # Steps are slow, and reading runs them only once.
+    if any(isinstance(part, Pipeline) for part in parts):
+        return True
+    module = type(parts[-1]).__module__ if parts else ""
+    least = (n for prefix, n in _LEAST_PLAYERS.items() if module.startswith(prefix))
+    return len(subject.players) >= next(least, 0)
 
 
 def _add_linear(

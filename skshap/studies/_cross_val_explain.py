@@ -42,7 +42,8 @@ def cross_val_explain(
         As in ``cross_validate``: an integer gives unshuffled folds, stratified for a
         classifier. Rows may be tested several times, or never.
     groups : array-like of shape (n_rows,), default=None
-        The rows' groups, for a splitter such as ``GroupKFold``.
+        The rows' groups, for a splitter such as ``GroupKFold``. An integer ``cv`` then
+        keeps each group within one fold.
     scoring : str, callable, list or dict, default=None
         One scorer or several. By default, the model's ``score``.
     params : dict, default=None

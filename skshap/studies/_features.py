@@ -7,11 +7,13 @@ from sklearn.base import TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from skshap._typing import Array
+from skshap.explainers._dask import accepts_dask
 from skshap.studies import _folds
 from skshap.studies._base import CrossValidated
 from skshap.studies._routing import Routed
 
 
+@accepts_dask
 class ShapFeatures(TransformerMixin, CrossValidated):
     """Give the next step SHAP values as its features, without leaking the target.
 
@@ -118,7 +120,7 @@ class ShapFeatures(TransformerMixin, CrossValidated):
         Parameters
         ----------
         X : frame, array or sparse matrix of shape (n_rows, n_features)
-            New rows.
+            New rows. A Dask DataFrame or array gives a lazy one.
 
         Returns
         -------

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,12 @@ import pandas as pd
 from joblib import effective_n_jobs
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone, is_classifier
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import (
+    GroupKFold,
+    StratifiedGroupKFold,
+    StratifiedKFold,
+    check_cv,
+)
 from sklearn.utils.parallel import Parallel, delayed
 
 from skshap._data.table import as_table, library_of
@@ -51,6 +57,12 @@ def check_data(explainer: Any, X: Any, y: Any) -> tuple[Any, Any]:
 def split(explainer: Any, X: Any, y: Any, cv: Any, routed: Routed) -> list[Split]:
     """List each fold's training and test rows, which must be apart."""
     splitter = check_cv(cv, y, classifier=_classifies(explainer))
+    if isinstance(cv, Integral | None) and routed.split.get("groups") is not None:
+        # scikit-learn would ignore the groups, and so train on each one that it tests.
+        stratified = isinstance(splitter, StratifiedKFold)
+        splitter = (StratifiedGroupKFold if stratified else GroupKFold)(
+            splitter.n_splits
+        )
     rows = np.arange(X.shape[0])
     splits = [(rows[a], rows[b]) for a, b in splitter.split(X, y, **routed.split)]
     if not splits:

@@ -1,10 +1,11 @@
 """Hand each fitting parameter to the explainer, the splitter or the scorer."""
 
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from sklearn import get_config
-from sklearn.model_selection import check_cv
+from sklearn.model_selection import GroupKFold
 from sklearn.utils.metadata_routing import (
     MetadataRouter,
     MethodMapping,
@@ -23,7 +24,8 @@ class Routed(NamedTuple):
 def router(owner: str, explainer: Any, cv: Any, scorer: Any = None) -> MetadataRouter:
     """Describe where the metadata of ``fit`` and ``fit_transform`` can go."""
     routes = MetadataRouter(owner=owner)
-    splitter = cv if hasattr(cv, "split") else check_cv()
+    # A number of folds honours groups, so it asks for them.
+    splitter = GroupKFold() if isinstance(cv, Integral | None) else cv
     for name, consumer, callee in (
         ("explainer", explainer, "fit"),
         ("splitter", splitter, "split"),

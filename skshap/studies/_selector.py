@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -120,7 +121,11 @@ class ShapSelector(SelectorMixin, CrossValidated):
             # One order for all folds, as a chance link to the target spans them too.
             order, own = rng.permutation(X.shape[0]), np.arange(X.shape[0])
             mask = np.broadcast_to(shuffled[players.of_column], X.shape)
-            return measure(schema.native(mix(table, order, own, mask))) * shuffled
+            mixed = mix(table, order, own, mask)
+            if sparse.issparse(mixed):
+                # SciPy 1.13 leaves them unsorted, and training XGBoost 2 then crashes.
+                mixed.sort_indices()
+            return measure(schema.native(mixed)) * shuffled
 
         importances, thresholds = measure(X), None
         ranks = np.argsort(np.argsort(-importances, kind="stable"))

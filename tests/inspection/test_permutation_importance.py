@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from joblib import parallel_config
 from matplotlib.figure import Figure
 from scipy import sparse
 from sklearn import inspection
 from sklearn.base import clone
 from sklearn.linear_model import Ridge
-from sklearn.metrics import make_scorer, recall_score
+from sklearn.metrics import make_scorer, recall_score, roc_auc_score
 from sklearn.neighbors import KNeighborsRegressor
 from xgboost import XGBClassifier
 
@@ -17,6 +18,11 @@ from skshap.inspection import _permutation_importance, _shuffled, permutation_im
 from tests import naive
 from tests.inspection.models import CLASSIFIERS, FOREST, REGRESSORS, behind_steps, name
 from tests.models.whole import classes, numbers, table
+
+
+@pytest.fixture(autouse=True)
+def read_however_few_the_features(monkeypatch):
+    monkeypatch.setattr(_shuffled, "_LEAST_PLAYERS", {})
 
 
 def check(model, X, y, compiled, tolerance=1e-9, **options):
@@ -47,8 +53,7 @@ def test_regressors(model, compiled, frame):
 
 @pytest.mark.parametrize("n_classes", [2, 3])
 @pytest.mark.parametrize(("model", "compiled"), CLASSIFIERS, ids=name)
-def test_classifiers(model, compiled, n_classes, monkeypatch):
-    monkeypatch.setattr(_shuffled, "_pays", lambda subject: True)
+def test_classifiers(model, compiled, n_classes):
     X, y = numbers()
     is_xgboost = isinstance(model, XGBClassifier)
     y = pd.qcut(y, n_classes, labels=False) if is_xgboost else classes(y, n_classes)
@@ -56,10 +61,23 @@ def test_classifiers(model, compiled, n_classes, monkeypatch):
     scoring = {"recall": make_scorer(recall_score, average="macro", pos_label=None)}
     if hasattr(model, "predict_proba"):
         scoring["loss"] = "neg_log_loss"
-    if n_classes == 2:
-        scoring["auc"] = "roc_auc"
     check(model, X, y, compiled)
     check(model, X, y, compiled, 1e-6 if is_xgboost else 1e-9, scoring=scoring)
+
+
+@pytest.mark.parametrize("model", [model for model, _ in CLASSIFIERS[:3]], ids=name)
+def test_tied_scores_stay_tied(model):
+    X, y = numbers()
+    y = y > y.median()
+    model = clone(model).fit(X[:100], y[:100])
+
+    def auc(model, X, y):
+        # The model's own rounding parts a few scores that are equal on paper.
+        return roc_auc_score(y, model.predict_proba(X)[:, 1].round(12))
+
+    ours = permutation_importance(model, X, y, scoring="roc_auc")
+    theirs = inspection.permutation_importance(model, X, y, scoring=auc, random_state=0)
+    naive.assert_close(ours.importances, theirs.importances)
 
 
 @pytest.mark.parametrize("last", [FOREST, Ridge(), KNeighborsRegressor()], ids=name)
@@ -69,6 +87,12 @@ def test_pipelines_on_strings_and_gaps(last):
     model = clone(behind_steps(last)).fit(X, y)
     check(model, X, y, not isinstance(last, KNeighborsRegressor))
     assert not permutation_importance(model, X, y).importances[2].any()
+
+
+def test_a_quick_model_with_few_features_is_called_directly(monkeypatch):
+    monkeypatch.undo()
+    X, y = numbers()
+    check(Ridge().fit(X, y), X, y, compiled=False)
 
 
 def test_a_scorer_that_reads_the_rows_and_several_targets():
@@ -85,7 +109,7 @@ def test_batches_and_workers_change_nothing(monkeypatch):
     monkeypatch.setattr(_shuffled, "_CALL_STEPS", 2000)
     check(clone(FOREST).fit(X, y), X, y, True)
     model = KNeighborsRegressor().fit(X, y)
-    with pytest.importorskip("joblib").parallel_config(backend="threading"):
+    with parallel_config(backend="threading"):
         check(model, X, y, False, n_jobs=2)
 
 

@@ -27,7 +27,7 @@ from sklearn.multioutput import (
 )
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
-from sklearn.neural_network import MLPRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVR, LinearSVC
 from xgboost import XGBClassifier, XGBRegressor
@@ -40,6 +40,7 @@ VOTES = RandomForestClassifier(3, max_depth=4, random_state=0)
 BOOSTED = GradientBoostingClassifier(n_estimators=4, random_state=0)
 XGB = XGBClassifier(n_estimators=4, max_depth=3, n_jobs=1)
 MLP = MLPRegressor(hidden_layer_sizes=(5,), max_iter=10, random_state=0)
+SURE_MLP = MLPClassifier((3,), solver="lbfgs", max_iter=300, random_state=0)
 
 
 def named(*members):
@@ -179,6 +180,7 @@ PROBABILITIES = {
     "calibrated margin": (calibrated(LinearSVC()), "exact", True),
     "calibrated booster": (calibrated(BOOSTED, ensemble=False), "exact", True),
     "calibrated forest": (calibrated(VOTES), "exact", True),
+    "calibrated and saturated": (calibrated(SURE_MLP), "exact", True),
     "isotonic": (calibrated(LinearSVC(), method="isotonic"), "exact", True),
 }
 

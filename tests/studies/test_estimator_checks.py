@@ -17,9 +17,15 @@ def expected_failures(estimator):
     return dict.fromkeys(names, "fit_transform is out of fold, and transform is not")
 
 
-@estimator_checks.parametrize_with_checks(
-    ESTIMATORS, expected_failed_checks=expected_failures
-)
+def all_checks():
+    """List them: pytest warns of the generator that scikit-learn 1.6 passes it."""
+    mark = estimator_checks.parametrize_with_checks(
+        ESTIMATORS, expected_failed_checks=expected_failures
+    )
+    return pytest.mark.parametrize(mark.args[0], list(mark.args[1]), **mark.kwargs)
+
+
+@all_checks()
 def test_estimator_checks(estimator, check):
     check(estimator)
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.feature_selection import SelectKBest
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
@@ -47,6 +48,22 @@ def test_the_selector_scores_at_chance_on_shuffled_labels(fitted, wanted):
     explainer = Explainer(model if fitted else LogisticRegression())
     step = ShapSelector(explainer, cv=2, n_features_to_select=wanted, n_shuffles=2)
     assert score(step, X, y) < 0.62
+
+
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize("kind", [RandomForestClassifier, RandomForestRegressor])
+def test_a_number_of_folds_keeps_groups_apart(kind, routing):
+    X, y = noise(100, 5)
+    groups = np.tile(np.arange(100), 3)
+    X, y, explainer = X[groups], y[groups], Explainer(kind(5, random_state=0))
+
+    def accuracy(**options):
+        explanation = cross_val_explain(explainer, X, y, cv=3, **options).explanation
+        return ((explanation.predictions > 0.5) == y).mean()
+
+    assert accuracy() > 0.9, "the data can leak"
+    with config_context(enable_metadata_routing=routing):
+        assert accuracy(groups=groups) < 0.65
 
 
 class OwnStep(StandardScaler):

@@ -10,7 +10,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
 from skshap._data.schema import Columns
+from skshap._models.forest import Forest
 from skshap._models.members import average, columns_of, read_members
+from skshap._models.neighbors import Neighbors
 from skshap._models.reading import Reading
 from skshap._typing import Array
 from skshap.exceptions import UnsupportedModelError
@@ -43,7 +45,7 @@ def _calibrate(fold: Any, method: str, reading: Reading) -> Reading:
         raise UnsupportedModelError("its calibration magnifies rounding errors")
     calibrator = copy.copy(fold)
     calibrator.estimator = _Given(method, fold.estimator.classes_)
-    is_mean = method == "predict_proba" and reading.link is None
+    is_mean = method == "predict_proba" and reading.is_sum_of(Forest, Neighbors)
     return reading.then(_Calibration(calibrator, is_mean))
 
 
@@ -64,7 +66,7 @@ class _Calibration:
 
     def __call__(self, scores: Array) -> Array:
         if self.is_mean:
-            # A unanimous forest gives exactly 0 or 1, and the logit can tell.
+            # A unanimous vote gives exactly 0 or 1, and the logit can tell.
             scores = np.where(np.abs(scores - 0.5) > 0.5 - _NOISE, scores > 0.5, scores)
         return self.calibrator.predict_proba(scores)
 

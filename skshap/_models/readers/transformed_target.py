@@ -7,7 +7,6 @@ import numpy as np
 
 from skshap._data.schema import Columns
 from skshap._models import registry
-from skshap._models.members import count_outputs
 from skshap._models.reading import Reading
 from skshap._models.steps.scaling import scaling_of
 from skshap._typing import Array
@@ -16,7 +15,7 @@ from skshap._typing import Array
 def read(estimator: Any, method: str) -> Reading:
     reading = registry.read(estimator.regressor_, method)
     if scaling := scaling_of(estimator.transformer_):
-        units = np.eye(count_outputs(reading)) * scaling.unit
+        units = np.eye(reading.n_outputs) * scaling.unit
         return reading.project(units, scaling.centre)
     # Under an exponential, the sum's absolute error becomes a relative one.
     rounding = reading.rounding * (1 + np.abs(reading.offset).max())
