@@ -243,9 +243,11 @@ from sklearn.neural_network import MLPRegressor
 warnings.simplefilter("ignore")
 X = np.random.default_rng(0).normal(size=(500, 1000))
 model = MLPRegressor(max_iter=5, random_state=0).fit(X, X[:, 0] * X[:, 1])
+model = model.predict if sys.argv[1] == "callable" else model
 start = time.perf_counter()
-skshap.Explainer(model.predict if sys.argv[1] == "callable" else model).fit(X).explain(X[:1])
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+skshap.Explainer(model).fit(X).explain(X[:1])
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+print(time.perf_counter() - start, peak / 1024)
 """
 
 

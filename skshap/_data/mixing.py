@@ -79,22 +79,42 @@ def mix_pairs(
         return sparse.vstack(parts, format="csr")
     if not isinstance(table, pd.DataFrame):
         return _mix_array_pairs(table[chosen], table[other], slots, known)
-    columns = {}
-    for j, (_, column) in enumerate(table.items()):
-        rows = other[:, None] + known[slots[:, j]] * (chosen - other)[:, None]
-        values = column.array.take(rows.ravel())
-        columns[j] = pd.Series(values, dtype=column.dtype, copy=False)
+    dtypes = set(table.dtypes)
+    if len(dtypes) == 1 and _is_plain(dtypes.pop()):
+        X, B = table.iloc[chosen].to_numpy(), table.iloc[other].to_numpy()
+        mixed = _mix_array_pairs(X, B, slots, known)
+        return pd.DataFrame(mixed, columns=table.columns, copy=False)
+    columns = {
+        j: _mix_column_pairs(column, chosen, other, known[slots[:, j]])
+        for j, (_, column) in enumerate(table.items())
+    }
     return pd.DataFrame(columns, copy=False).set_axis(table.columns, axis=1)
 
 
+def _is_plain(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "fiub" and dtype.itemsize <= 8
+
+
+def _mix_column_pairs(
+    column: pd.Series, chosen: Array, other: Array, mask: Array
+) -> Any:
+    if _is_plain(column.dtype):
+        values = column.to_numpy()
+        return np.where(mask, values[chosen, None], values[other, None]).ravel()
+    values = column.array.take(np.where(mask, chosen[:, None], other[:, None]).ravel())
+    return pd.Series(values, dtype=column.dtype, copy=False)
+
+
 def _mix_array_pairs(X: Array, B: Array, slots: Array, known: Array) -> Array:
-    if X.dtype.kind not in "fiu" or X.itemsize != 8:
-        mask = np.ascontiguousarray(known[slots].transpose(0, 2, 1))
+    if not _is_plain(X.dtype):
+        mask = known[slots].transpose(0, 2, 1)
         return np.where(mask, X[:, None], B[:, None]).reshape(-1, X.shape[1])
-    mixed = np.empty((len(X) * known.shape[1], X.shape[1]), X.dtype)
-    X, B = (np.ascontiguousarray(rows).view(np.int64) for rows in (X, B))
-    blend(X, B, slots % len(known), known.T.copy(), mixed.view(np.int64))
-    return mixed
+    # float64 holds every value of the narrower dtypes.
+    wide = X.dtype if X.itemsize == 8 else np.float64
+    mixed = np.empty((len(X) * known.shape[1], X.shape[1]), wide)
+    ours, theirs = (np.array(rows, wide, order="C").view(np.int64) for rows in (X, B))
+    blend(ours, theirs, slots % len(known), known.T.copy(), mixed.view(np.int64))
+    return mixed.astype(X.dtype, copy=False)
 
 
 def _mix_sparse_pair(
@@ -104,7 +124,7 @@ def _mix_sparse_pair(
     cells = np.concatenate([ours, theirs])
     order = np.argsort(table.indices[cells])
     cells = cells[order]
-    kept = known[slots[table.indices[cells]]].T == (order < len(ours))
+    kept = (order < len(ours)) == known[slots[table.indices[cells]]].T
     cells = cells[np.nonzero(kept)[1]]
     bounds = np.append(0, kept.sum(axis=1).cumsum()).astype(table.indices.dtype)
     shape = (len(kept), table.shape[1])
@@ -133,7 +153,7 @@ def _codes(values: Any) -> Array:
     return np.array([seen.setdefault(_key(value), len(seen)) for value in values])
 
 
-def _key(value: Any) -> Hashable:
+def _key(value: Any) -> Any:
     """Let NaN equal NaN, but not None: imputers and encoders tell those apart."""
     if isinstance(value, float | np.floating) and np.isnan(value):
         return (float, "nan")

@@ -81,7 +81,7 @@ def _bound_points(
 
 @helper
 def _bucket(bound: float, width: float) -> int:
-    return int(min(BUCKETS - 1.0, bound / width))
+    return int(min(BUCKETS - 1.0, bound * (1.0 / width)))
 
 
 @helper

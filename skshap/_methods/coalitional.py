@@ -53,8 +53,9 @@ class Coalitional(Method):
         evaluator = self.evaluator.bind(rows)
         outputs, stop = evaluator.outputs(), Event()
         n_others = len(self.weights)
+        n_pairs = BLOCK_CELLS // (self.n_players + 2 * len(self.base_value))
         try:
-            for span in spans(len(values) * n_others, BLOCK_CELLS // self.n_players):
+            for span in spans(len(values) * n_others, n_pairs):
                 row, other = np.divmod(np.arange(span.start, span.stop), n_others)
                 games = list(self._games(evaluator, outputs, row, other, stop))
                 for wave in _waves(games):

@@ -98,8 +98,9 @@ class Estimate:
 class Estimator(Protocol):
     """Chooses coalitions for a number of slots, and turns their values into SHAP's."""
 
-    #: How many coalitions it evaluates for each pair.
-    n_coalitions: int
+    @property
+    def n_coalitions(self) -> int:
+        """How many coalitions a pair has in memory at most."""
 
     def solve(self, pairs: Pairs, with_errors: bool) -> Estimate:
         """Solve games whose players sit in their slots in random order."""

@@ -38,7 +38,7 @@ class Walks:
         return Estimate(pairs.players, values, gains.var(axis=2, ddof=1) / n_walks)
 
     def _gains(self, pairs: Pairs, steps: Array) -> Array:
-        """Give each slot's mean contribution there and back: (K, pairs, walks, slots)."""
+        """Give the mean contributions there and back: (K, pairs, walks, slots)."""
         n_walks, n_slots = steps.shape
         inner = [
             pairs.contrasts((steps.T[..., None] <= np.r_[span]).reshape(n_slots, -1))

@@ -50,10 +50,10 @@ class RadialPart(Part):
         assert background is not None
         self.others = self.model.encode(self.term, background.rows)
         self.weights = background.weights
-        return sum(
-            self.weights[span] @ self.core.predict(self.others[span])
-            for span in spans(len(background), 2**20 // sum(self.core.centres.shape))
-        )
+        base = np.zeros(self.core.coef.shape[1])
+        for span in spans(len(background), 2**20 // sum(self.core.centres.shape)):
+            base += self.weights[span] @ self.core.predict(self.others[span])
+        return base
 
     def add(self, X: Matrix, values: Array, workers: Workers, rows: float) -> None:
         n_columns = len(self.order)

@@ -65,7 +65,7 @@ class Regression:
         linear = np.trace(gram[:n_slots, :n_slots])
         shrunk = np.arange(n_slots, len(gram))
         gram[shrunk, shrunk] += PENALTY * penalties * linear / (n_slots * n_pairs)
-        self.inverse = np.linalg.pinv(gram, 1e-13, hermitian=True)
+        self.inverse = _invert(gram, n_slots)
 
         # Row j holds the coefficients that a unit response of coalition j gives.
         fits = np.matmul(X, self.inverse, out=scaled)
@@ -118,6 +118,17 @@ class Regression:
         pairs = pairs.rearranged(order)
         first = np.take_along_axis(contrasts, order[None], axis=2)
         return pairs, np.dstack([first, pairs.contrasts(self.known[:, n_slots:])])
+
+
+def _invert(gram: Array, n_slots: int) -> Array:
+    """Eliminate the penalised terms, and invert the singular rest by SVD."""
+    cross = gram[n_slots:, :n_slots]
+    penalised = np.linalg.inv(gram[n_slots:, n_slots:])
+    carried = penalised @ cross
+    rest = gram[:n_slots, :n_slots] - cross.T @ carried
+    linear = np.linalg.pinv(rest, 1e-12, hermitian=True)
+    mixed = -carried @ linear
+    return np.block([[linear, mixed.T], [mixed, penalised - mixed @ carried.T]])
 
 
 @lru_cache(maxsize=32)

@@ -15,6 +15,8 @@ class Neighbors:
 
     points: Array
     targets: Array
+    #: An order in which consecutive points lie close together, if one is known.
+    order: Array
     k: int
     power: float
     scales: Array

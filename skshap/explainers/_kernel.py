@@ -20,7 +20,8 @@ class KernelExplainer(BaseExplainer):
     result is exact at any budget where no three features interact.
 
     Features in which a row equals a background row cost nothing for that pair, which
-    is solved exactly if the budget covers all coalitions of the others.
+    is solved exactly if the budget covers all coalitions of the others. If they differ
+    in more than 2,048, the budget goes to orderings, as in ``PermutationExplainer``.
 
     Parameters
     ----------

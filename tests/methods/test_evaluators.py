@@ -152,7 +152,6 @@ def test_models_without_a_kernel_are_called(model, dtype):
     "model",
     [
         GradientBoostingClassifier(n_estimators=15, random_state=0),
-        RandomForestClassifier(8, max_depth=4, random_state=0),
         LogisticRegression(),
     ],
 )
@@ -162,23 +161,23 @@ def test_sums_under_a_link(model, method, integers):
         check(clone(model).fit(X, target), X, method)
 
 
-def test_tied_votes_go_to_the_model():
-    X, y, _ = make_data()
-    forest = RandomForestClassifier(2, random_state=0).fit(X, y > 0)
-    explainer = ExactExplainer(forest, response_method="predict").fit(X[:10])
-    expected = naive.interventional(forest.predict, X[:3], X[:10])
-    naive.assert_close(explainer.transform(X[:3]), expected)
-    # Rounding may break a tie either way; here it is made to favour the second class.
-    votes = forest.predict_proba
-    forest.predict_proba = lambda Z: votes(Z) + np.array([0, 1e-15])
-    evaluator = explainer._method.evaluator.bind(X[:1])
-    known = naive.coalitions([[j] for j in range(6)], 6)
-    mixed = naive.hybrids(X, 0, X[1:2], known)
-    found = evaluator.evaluate(
-        np.array([0]), np.array([1]), np.arange(6)[None], known.T
-    )
-    assert (votes(mixed)[:, 0] == 0.5).any()
-    naive.assert_close(found[0, 0], forest.predict(mixed).astype(float))
+def test_forests_with_tied_votes():
+    X, _, classes = make_data()
+    forest = RandomForestClassifier(8, random_state=0).fit(X, classes)
+    check(forest, X, "predict")
+    check(forest, X.round(), "predict_proba")
+
+
+def test_the_edge_of_a_class_is_left_to_the_model():
+    X, y, _ = make_data(integers=True)
+    model = LogisticRegression(fit_intercept=False).fit(X, y > 0)
+    # Many margins are zero but for rounding, which depends on the order of the sum.
+    model.coef_ = np.array([[0.1, 0.2, 0.3, -0.1, -0.2, -0.3]])
+    X = X[np.abs(model.decision_function(X)) > 0.01]
+    explainer = ExactExplainer(model, response_method="predict").fit(X[:20])
+    assert type(explainer._method.evaluator) is Compiled
+    expected = naive.interventional(model.predict, X[20:30], X[:20])
+    naive.assert_close(explainer.transform(X[20:30]), expected)
 
 
 def test_means_under_a_log_link():

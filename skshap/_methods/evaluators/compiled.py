@@ -1,6 +1,7 @@
 """Evaluate each term of a reading with its core's kernel, then apply the link."""
 
 import copy
+from collections.abc import Iterator
 from threading import Lock
 from typing import Self
 
@@ -54,14 +55,18 @@ class Compiled(Evaluator):
         self.players = game.players
         self.background = background
         terms = self.reading.terms
-        self.kernels = [KERNELS[type(term.core)](term.core) for term in terms]
-        self.owners = [game.players_of(term) for term in terms]
+        #: Each term's kernel, and the player of each of its encoded columns.
+        self.terms = [
+            (KERNELS[type(t.core)](t.core), game.players_of(t)) for t in terms
+        ]
         self.others = [self.model.encode(term, background) for term in terms]
         response = self.model.response
         self.picks_class = (
             response.method == "predict" and response.task != "regression"
         )
-        self.width = max([len(self.players.of_column), *map(len, self.owners)])
+        self.width = max(
+            [len(self.players.of_column), *(len(t.columns) for t in terms)]
+        )
 
     def bind(self, rows: Table) -> Self:
         bound = copy.copy(self)
@@ -78,9 +83,10 @@ class Compiled(Evaluator):
         parts = []
         size = min(self.batch(1) // 16, BATCH_CELLS // self.width)
         for span in spans(self.rows.shape[0], size):
-            row = np.arange(span.start, span.stop)
-            slots = np.zeros((len(row), len(self.players)), np.int64)
-            parts.append(self._read(row, 0 * row, slots, np.ones((1, 1), bool))[..., 0])
+            rows = (dense(encoded[span]) for encoded in self.encoded)
+            slots = np.full((span.stop - span.start, len(self.players)), -1)
+            empty = np.zeros((1, 1), bool)
+            parts.append(self._read(((X, X) for X in rows), slots, empty)[..., 0])
         outputs = np.hstack(parts).T
         if np.isnan(outputs).any():
             # All rows go, since how a model breaks ties may depend on the batch.
@@ -90,19 +96,19 @@ class Compiled(Evaluator):
     def differ(self, row: Array, other: Array) -> Array:
         marked = np.zeros((len(row), len(self.players)), bool)
         for span in spans(len(row), BATCH_CELLS // self.width):
-            for t, kernel in enumerate(self.kernels):
-                cells = kernel.differ(*self._pairs(t, row[span], other[span]))
-                mark_players(marked[span], cells, self.owners[t])
+            pairs = self._pairs(row[span], other[span])
+            for (kernel, owners), (X, B) in zip(self.terms, pairs, strict=True):
+                mark_players(marked[span], kernel.differ(X, B), owners)
         return marked
 
     def batch(self, n_slots: int) -> int:
-        cost = 1 + sum(kernel.cost(n_slots) for kernel in self.kernels)
+        cost = 1 + sum(kernel.cost(n_slots) for kernel, _ in self.terms)
         n_outputs = max(self.model.n_outputs, len(self.reading.offset))
         return max(64, min(BATCH_OPERATIONS // cost, BATCH_OUTPUTS // n_outputs))
 
     def evaluate(self, row: Array, other: Array, slots: Array, known: Array) -> Array:
         parts = [
-            self._read(row[span], other[span], slots[span], known)
+            self._read(self._pairs(row[span], other[span]), slots[span], known)
             for span in spans(len(row), BATCH_CELLS // self.width)
         ]
         outputs = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
@@ -115,18 +121,21 @@ class Compiled(Evaluator):
                 outputs[:, p, c] = self._ask_model(row[p], other[p], mask).T
         return outputs
 
-    def _pairs(self, term: int, row: Array, other: Array) -> tuple[Array, Array]:
-        return dense(self.encoded[term][row]), dense(self.others[term][other])
+    def _pairs(self, row: Array, other: Array) -> Iterator[tuple[Array, Array]]:
+        """Yield each term's encoded rows and background rows."""
+        for ours, theirs in zip(self.encoded, self.others, strict=True):
+            yield dense(ours[row]), dense(theirs[other])
 
-    def _read(self, row: Array, other: Array, slots: Array, known: Array) -> Array:
-        shape = (len(row), known.shape[1])
-        parts = [
-            kernel.evaluate(*self._pairs(t, row, other), slots.take(owners, 1), known)
-            for t, (kernel, owners) in enumerate(
-                zip(self.kernels, self.owners, strict=True)
-            )
-        ] or [np.zeros((1, *shape))]
-        summed = sum(parts[1:], start=parts[0]).reshape(len(parts[0]), -1)
+    def _read(
+        self, pairs: Iterator[tuple[Array, Array]], slots: Array, known: Array
+    ) -> Array:
+        shape = (len(slots), known.shape[1])
+        parts = (
+            kernel.evaluate(X, B, slots.take(owners, axis=1), known)
+            for (kernel, owners), (X, B) in zip(self.terms, pairs, strict=True)
+        )
+        raw = sum(parts, start=np.zeros((len(self.reading.offset), *shape)))
+        summed = raw.reshape(len(raw), -1)
         outputs = self.reading.finish(summed.T).T
         if self.reading.link is not None:
             # A link that picks a class would hide a NaN.
@@ -137,10 +146,10 @@ class Compiled(Evaluator):
 
     def _on_an_edge(self, summed: Array, outputs: Array) -> Array:
         """Mark where the model's own rounding decides which class it predicts."""
-        size = np.abs(summed).max(axis=0) + np.abs(self.reading.offset).max()
-        rounding = self.reading.rounding
-        nudge = rounding * (size + 1) if rounding else 1e-11 * size
-        moved = np.zeros(len(size), bool)
+        # Terms that cancel leave a small sum with the rounding of a large one.
+        size = np.nanmax(np.abs(summed), initial=1) + np.abs(self.reading.offset).max()
+        nudge = size * max(self.reading.rounding, 1e-11)
+        moved = np.zeros(summed.shape[1], bool)
         for way in (*np.eye(len(summed)), -np.ones(len(summed))):
             nudged = self.reading.finish((summed + way[:, None] * nudge).T).T
             moved |= (nudged != outputs).any(axis=0)

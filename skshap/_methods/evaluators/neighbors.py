@@ -1,7 +1,6 @@
 """Nearest neighbours of mixed rows."""
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from skshap._kernels.neighbors import BATCH, BOX, BUCKETS, GROUP, TILE, search
 from skshap._methods.evaluators.base import CoreKernel, aligned, combine
@@ -19,15 +18,12 @@ class NeighborsKernel(CoreKernel):
     def __init__(self, core: Neighbors) -> None:
         self.core = core
         n_points, n_columns = core.points.shape
-        order = np.arange(n_points)
-        if n_points > BATCH * BOX:
-            order = KDTree(core.points, BOX // 2, compact_nodes=False).indices
-        self.targets = core.targets[order]
-        padded = core.points[np.pad(order, (0, -n_points % BOX), "edge")]
+        self.targets = core.targets.take(core.order, axis=0)
+        padded = core.points.take(np.pad(core.order, (0, -n_points % BOX), "edge"), 0)
         self.points = padded.reshape(-1, BOX, n_columns).swapaxes(1, 2).copy()
         corners = self.points.min(axis=2).T, self.points.max(axis=2).T
         self.boxes = np.ascontiguousarray(corners)
-        self.largest = float(np.einsum("nj,nj->n", core.points, core.points).max())
+        self.largest = float(np.square(self.boxes).max(axis=0).sum(axis=0).max())
 
     def cost(self, n_slots: int) -> int:
         return len(self.targets) * (n_slots // GROUP + 2) + 3000 * self.core.k

@@ -30,10 +30,14 @@ def read(estimator: Any, method: str) -> Reading:
     unnamed = copy.copy(estimator)
     vars(unnamed).pop("feature_names_in_", None)
     own = response.respond(unnamed, method).function
+    tree = estimator._tree
     in_float32 = estimator._fit_X.dtype == np.float32
     core = Neighbors(
         points=points,
         targets=targets,
+        order=np.arange(len(points))
+        if tree is None
+        else np.array(tree.get_arrays()[1]),
         k=int(estimator.n_neighbors),
         power=power,
         scales=np.ones(points.shape[1]) * scales,
@@ -69,7 +73,7 @@ def _targets(estimator: Any) -> Array:
 
 
 def _like_training(function: Any, example: Matrix, X: Matrix) -> Array:
-    """Call on rows in the training dtype, on which the search for neighbours depends."""
+    """Call on rows in the training dtype, which decides how the model searches."""
     if not sparse.issparse(X) and np.abs(X).max() < 1e9:
         narrow = X.astype(example.dtype)
         X = narrow if np.array_equal(narrow, X) else X
