@@ -62,9 +62,11 @@ class Report:
     def summary(self) -> dict[str, str]:
         """Return the report in words, as heading: text."""
         target = "" if self.target is None else f", target {self.target}"
+        quality = "exact" if self.exact else "approximate"
+        quality = "all coalitions" if self.method == quality else quality
         return {
             "model": f"{self.model_type} ({self.task})",
-            "method": f"{self.method} ({'exact' if self.exact else 'approximate'})",
+            "method": f"{self.method} ({quality})",
             "output": f"{self.output_space}{target}",
             "background": self._background_text(),
             "efficiency": self._efficiency_text(),

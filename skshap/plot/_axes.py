@@ -44,6 +44,7 @@ def list_down(ax: Axes, names: Sequence[Any], places: np.ndarray | None = None) 
     """Name the lines from the top down: y = 0, 1, ..., or all but the last place."""
     places = np.arange(len(names) + 1) if places is None else places
     labels = [plain(text.fold(name)) for name in names]
+    _check_shared_names(ax, "y", labels)
     ax.set_yticks(places[:-1], labels, linespacing=1.1)
     ax.set_ylim(places[-1] - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
@@ -53,12 +54,37 @@ def list_down(ax: Axes, names: Sequence[Any], places: np.ndarray | None = None) 
 def list_across(ax: Axes, names: Sequence[Any]) -> None:
     """Name the columns x = 0, 1, ..., at a slant if they would collide."""
     labels = [plain(text.fold(name, 24)) for name in names]
+    _check_shared_names(ax, "x", labels)
     crowded = len(labels) * (max(map(len, labels), default=0) + 1) > 60
     slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     ax.set_xticks(
         range(len(names)), labels, linespacing=1.1, **(slant if crowded else {})
     )
     ax.set_xlim(-0.6, len(names) - 0.4)
+
+
+def _drawn_on_same(ax: Axes, axis: Literal["x", "y"]) -> list[Axes]:
+    """Return the other Axes that share this axis and hold a plot."""
+    shared = ax.get_shared_x_axes() if axis == "x" else ax.get_shared_y_axes()
+    siblings = shared.get_siblings(ax)
+    return [other for other in siblings if other is not ax and other.has_data()]
+
+
+def _check_shared_names(ax: Axes, axis: Literal["x", "y"], labels: list[str]) -> None:
+    """Refuse to put this plot's names on another plot's lines."""
+    ticks = ax.xaxis if axis == "x" else ax.yaxis
+    current = ticks.get_major_formatter().format_ticks(list(ticks.get_majorticklocs()))
+    if _drawn_on_same(ax, axis) and current != labels:
+        raise ValueError(
+            f"ax shares its {axis} axis with a plot that lists other names, or lists "
+            f"them in another order. Give both the same features=, or drop share{axis}."
+        )
+
+
+def shared_range(ax: Axes, low: float, high: float) -> tuple[float, float]:
+    """Widen a range of x to that of the plots which share the axis."""
+    ends = [end for other in _drawn_on_same(ax, "x") for end in other.dataLim.intervalx]
+    return min([low, *ends]), max([high, *ends])
 
 
 def add_rules(ax: Axes, axis: Literal["x", "y"]) -> None:

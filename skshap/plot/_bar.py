@@ -71,7 +71,7 @@ def bar(
         bars = _draw_bars(ax, heights, colors.distinct(heights.shape[1]), percent)
         _axes.add_key(ax, zip(heights.columns, bars, strict=True), loc="best")
     _axes.list_down(ax, shown.names)
-    ax.set_xlim(0, 1.12 * heights.to_numpy().max() or 1.0)
+    ax.set_xlim(0, 1.12 * _axes.shared_range(ax, 0, heights.to_numpy().max())[1] or 1.0)
     label = text.with_unit("mean |SHAP value|", explanation.unit)
     _axes.name_axis(ax.xaxis, label, percent=percent)
     return ax

@@ -5,7 +5,6 @@ from __future__ import annotations
 import textwrap
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from skshap.plot import _axes
@@ -49,9 +48,9 @@ def force(
     explanation = one_row(explanation, row, target)
     walk = next(walks(explanation, max_display))
     steps, edges = force_order(walk)
-    span = np.ptp(edges) or abs(walk.end) or 1.0
-
     ax = _axes.axes_or_new(ax, 3.0, max(10.0, _axes.height_for(len(steps), 1.3)))
+    low, high = _axes.shared_range(ax, edges[0], edges[-1])
+    span = (high - low) or abs(walk.end) or 1.0
     for place, step in enumerate(steps):
         left, right = edges[place : place + 2]
         tail, head = (left, right) if step.value > 0 else (right, left)
@@ -61,7 +60,7 @@ def force(
     _mark(ax, f"{walk.start_name} {walk.level_text(walk.start)}", walk.start, 0.9)
     end = f"{walk.end_name} {walk.level_text(walk.end)}"
     _mark(ax, end, walk.end, 0.78, weight="bold", zorder=4)
-    ax.set_xlim(edges[0] - 0.06 * span, edges[-1] + 0.06 * span)
+    ax.set_xlim(low - 0.06 * span, high + 0.06 * span)
     ax.set(ylim=(0, 1), yticks=[])
     ax.spines[["left", "bottom"]].set_visible(False)
     ax.spines["top"].set_visible(True)

@@ -41,7 +41,7 @@ def partial_dependence(
         The mean of one output at each point of the grid.
     feature_names : list of 1 or 2 str
         The features' names.
-    individual : ndarray of shape (n, *grid), optional
+    individual : ndarray of shape (n, ...), optional
         Each row's own output (ICE). For one feature, up to 100 rows are drawn.
     unit : str, optional
         The name of the model's output. One that starts with "probability" is written

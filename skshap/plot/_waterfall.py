@@ -67,7 +67,7 @@ def draw_walk(walk: Walk, unit: str, ax: Axes | None) -> Axes:
 def _draw_steps(ax: Axes, walk: Walk) -> None:
     edges = walk.edges
     errors = np.array([0.0, *(step.error for step in walk.steps)])
-    low, high = np.min(edges - errors), np.max(edges + errors)
+    low, high = _axes.shared_range(ax, np.min(edges - errors), np.max(edges + errors))
     span = (high - low) or abs(high) or 1.0
     for place, step in enumerate(walk.steps, start=1):
         tail, head = edges[place - 1 : place + 1]

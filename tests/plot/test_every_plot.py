@@ -47,6 +47,24 @@ def all_words(ax):
     return " ".join(text.get_text() for text in ax.findobj(Text)).replace("\n", " ")
 
 
+@pytest.mark.parametrize("kind", ["bar", "beeswarm", "decision", "force", "waterfall"])
+def test_a_shared_axis_shows_all_of_both_plots(kind):
+    _, axes = pyplot.subplots(2, sharex=True)
+    for ax, size in zip(axes, (10, 1), strict=True):
+        draw(kind, make(size * random_values(20, 3)), ax=ax)
+    low, high = axes[0].get_xlim()
+    assert all(low <= ax.dataLim.x0 < ax.dataLim.x1 <= high for ax in axes)
+
+
+def test_a_shared_axis_never_names_another_plots_lines():
+    _, (first, second, third) = pyplot.subplots(1, 3, sharey=True)
+    explanation = make(random_values(20, 3))
+    explanation.plot.bar(features=[0, 1], ax=first)
+    explanation.plot.beeswarm(features=[0, 1], ax=second)
+    with pytest.raises(ValueError, match="Give both the same features="):
+        explanation.plot.bar(features=[1, 0], ax=third)
+
+
 def test_only_the_given_axes_change(kind):
     figure, (left, right) = pyplot.subplots(1, 2, figsize=(9, 4))
     before = dict(matplotlib.rcParams), left.get_position().bounds
