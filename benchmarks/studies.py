@@ -86,7 +86,10 @@ def study(_names):
 
     theirs = difference = 0.0
     for (fitted, _), (train, test) in zip(model.trained, KFold().split(X), strict=True):
-        rows = explainer.set_params(estimator=fitted).fit(X[train]).background_
+        explainer.set_params(estimator=fitted).fit(X[train])
+        # shap takes no weights, so a row that was chosen twice is repeated.
+        counts = np.rint(N_BACKGROUND * explainer.background_weight_).astype(int)
+        rows = explainer.background_.repeat(counts, axis=0)
         start = perf_counter()
         masker = shap.maskers.Independent(rows, max_samples=len(rows))
         peer = shap.TreeExplainer(fitted.get_booster(), masker)

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.metrics import check_scoring, get_scorer
-from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 
-from skshap._models import registry
+from skshap._models.nesting import last_step
 from skshap._models.response import SPACES
 from skshap._typing import Array
 
@@ -82,10 +81,8 @@ def _mean_square(errors: Array, weights: Array | None) -> float:
 
 def _default_scoring(estimator: Any) -> str | None:
     """Name the metric of the model's ``score``, if it is one of the usual two."""
-    while type(estimator) is Pipeline:
-        estimator = registry.unwrap(estimator.steps[-1][1])
     usual = {RegressorMixin.score: "r2", ClassifierMixin.score: "accuracy"}
-    return usual.get(getattr(type(estimator), "score", None))
+    return usual.get(getattr(type(last_step(estimator)), "score", None))
 
 
 class _StandIn:

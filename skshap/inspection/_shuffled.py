@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.pipeline import Pipeline
 
 from skshap._data.mixing import mix
@@ -19,11 +20,12 @@ from skshap._methods.additive import CHUNK_CELLS
 from skshap._models.forest import FlatForest, Forest
 from skshap._models.linear import Linear
 from skshap._models.model import Model
-from skshap._models.nesting import parts_of
+from skshap._models.nesting import last_step, parts_of
 from skshap._typing import Array, Table
 from skshap._workers import Workers, spans
 from skshap.inspection._subject import Subject
 
+_VOTERS = (RandomForestClassifier, ExtraTreesClassifier)
 #: The most cells of encoded rows to hold.
 _MOST_CELLS = 2**27
 #: Bounds the rows times levels of trees in one kernel call, for Ctrl-C.
@@ -118,9 +120,9 @@ class OwnOutputs:
 class ReadOutputs:
     """One method of a model of trees and linear terms, from the changes alone."""
 
-    def __init__(self, subject: Subject, model: Model, own: Array) -> None:
+    def __init__(self, subject: Subject, model: Model, method: str, own: Array) -> None:
         assert model.reading is not None
-        self.reading, self.method = model.reading, model.response.method
+        self.reading, self.method = model.reading, method
         self.classes = getattr(subject.estimator, "classes_", None)
         self.shape = own.shape
         terms = self.reading.terms
@@ -140,13 +142,15 @@ class ReadOutputs:
             return None
         if not _pays(subject):
             return None
-        model = subject.model(method)
+        # A forest elects its most probable class; how a tie falls is mere sampling.
+        votes = method == "predict" and type(last_step(subject.estimator)) in _VOTERS
+        model = subject.model("predict_proba" if votes else method)
         terms = () if model.reading is None else model.reading.terms
         cells = len(own) * sum(len(term.columns) for term in terms)
         readable = all(isinstance(term.core, Forest | Linear) for term in terms)
         if not (readable and 0 < cells <= _MOST_CELLS):
             return None
-        outputs = cls(subject, model, own)
+        outputs = cls(subject, model, method, own)
         return outputs if outputs._reproduces(model, own) else None
 
     def unshuffled(self) -> Array:
@@ -180,9 +184,7 @@ class ReadOutputs:
                 output = np.hstack([1 - output, output])
         if self.method == "predict" and self.classes is not None:
             binary = output.shape[1] == 1
-            return self.classes[
-                output[:, 0].astype(int) if binary else output.argmax(1)
-            ]
+            return self.classes.take(output[:, 0] > 0.5 if binary else output.argmax(1))
         return output[:, 0] if len(self.shape) == 1 else output
 
     def _reproduces(self, model: Model, own: Array) -> bool:

@@ -32,6 +32,7 @@ REGRESSORS = [
 ]
 CLASSIFIERS = [
     (RandomForestClassifier(5, random_state=0), True),
+    (RandomForestClassifier(4, max_depth=3, random_state=0), True),
     (GradientBoostingClassifier(n_estimators=8, random_state=0), True),
     (LGBMClassifier(n_estimators=8, verbose=-1), True),
     (XGBClassifier(n_estimators=8, n_jobs=1), True),

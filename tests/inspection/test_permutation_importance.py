@@ -65,7 +65,7 @@ def test_classifiers(model, compiled, n_classes):
     check(model, X, y, compiled, 1e-6 if is_xgboost else 1e-9, scoring=scoring)
 
 
-@pytest.mark.parametrize("model", [model for model, _ in CLASSIFIERS[:3]], ids=name)
+@pytest.mark.parametrize("model", [model for model, _ in CLASSIFIERS[:4]], ids=name)
 def test_tied_scores_stay_tied(model):
     X, y = numbers()
     y = y > y.median()
