@@ -30,11 +30,11 @@ class PartialDependence(Bunch):
     ----------
     grid_values : list of ndarray
         The values of each feature. A group's are tuples.
-    average : ndarray of shape (n_outputs, *grid)
+    average : ndarray of shape (n_outputs, ...)
         The mean output at each point.
-    std : ndarray of shape (n_outputs, *grid)
+    std : ndarray of shape (n_outputs, ...)
         The population standard deviation of the rows' outputs at each point.
-    individual : ndarray of shape (n_outputs, n_rows, *grid)
+    individual : ndarray of shape (n_outputs, n_rows, ...)
         Each row's output at each point, unless ``kind="average"``.
     feature_names : list of str
         The features' names.

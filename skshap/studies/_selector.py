@@ -48,7 +48,7 @@ class ShapSelector(SelectorMixin, CrossValidated):
 
     Attributes
     ----------
-    support_ : ndarray of bool, of shape (n_features_in_,)
+    support_ : ndarray of bool, of shape (n_features,)
         Which columns are kept.
     importances_ : Series
         Each feature's mean absolute value, averaged over the folds.
