@@ -61,7 +61,9 @@ def _mix_sparse(table: Table, chosen: Array, other: Array, mask: Array) -> Table
         keep = mask[cells.row, cells.col] == wanted
         parts.append((cells.data[keep], cells.row[keep], cells.col[keep]))
     data, row, column = map(np.concatenate, zip(*parts, strict=True))
-    return type(table)((data, (row, column)), shape=mask.shape)
+    mixed = type(table)((data, (row, column)), shape=mask.shape)
+    mixed.sort_indices()
+    return mixed
 
 
 def mix_pairs(

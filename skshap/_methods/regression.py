@@ -22,6 +22,8 @@ from skshap._typing import Array
 #: The most third-order terms, and cells that they may add to the regressors.
 MOST_TRIPLES = 192
 TRIPLE_CELLS = 2**21
+#: A larger SVD takes seconds, during which Ctrl-C is not heard.
+MOST_FOR_SVD = 1024
 #: The ridge penalty of the strongest triple, in units of a mean coalition's weight.
 PENALTY = 5.0
 #: A player's interactions are expected to fall as ``1 / (rank + LEAD)``.
@@ -126,7 +128,11 @@ def _invert(gram: Array, n_slots: int) -> Array:
     penalised = np.linalg.inv(gram[n_slots:, n_slots:])
     carried = penalised @ cross
     rest = gram[:n_slots, :n_slots] - cross.T @ carried
-    linear = np.linalg.pinv(rest, 1e-12, hermitian=True)
+    if n_slots <= MOST_FOR_SVD:
+        linear = np.linalg.pinv(rest, 1e-12, hermitian=True)
+    else:
+        # The one null direction is all ones, on which no regressor has any weight.
+        linear = np.linalg.inv(rest + np.trace(rest) / n_slots**2)
     mixed = -carried @ linear
     return np.block([[linear, mixed.T], [mixed, penalised - mixed @ carried.T]])
 

@@ -14,6 +14,7 @@ from skshap._methods.rbf import RBFMethod
 from skshap._methods.tree import TreeMethod
 from skshap._models import registry
 from skshap._models.model import Model
+from skshap._models.verify import verify
 from skshap.exceptions import UnsupportedModelError
 from skshap.explainers._fitted import check_fitted_model, model_for
 
@@ -97,4 +98,5 @@ def available_methods(
         model = Model(estimator, Schema(count, None, False), response_method, target)
     else:
         model = model_for(estimator, X, response_method, target)
+        verify(model, model.schema.match(X))
     return [method.name for method in applicable(model, model.schema.n_columns)]

@@ -13,9 +13,9 @@ class DeepExplainer(BaseExplainer):
     """Deep SHAP for MLPRegressor and MLPClassifier: quick, but not Shapley values.
 
     The rescale rule passes the change in output back through the layers, once for
-    each row and background row. The values add up exactly, but they differ from the
-    Shapley values: by 17% to 45% (relative L2) for eight of nine networks fitted to
-    credit data, and by 0.6% for the ninth. ``Explainer`` never chooses this method.
+    each row and background row. The values add up exactly, but are often tens of
+    percent from the Shapley values; the benchmarks page has the measurements.
+    ``Explainer`` never chooses this method.
 
     Parameters
     ----------

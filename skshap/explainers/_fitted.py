@@ -9,7 +9,6 @@ from skshap._data.schema import Schema
 from skshap._data.table import take
 from skshap._models import registry
 from skshap._models.model import Model
-from skshap._models.verify import verify
 from skshap.explainers._parameters import check_is_model
 
 
@@ -22,9 +21,7 @@ def check_fitted_model(estimator: Any) -> None:
 
 
 def model_for(estimator: Any, X: Any, response_method: str, target: Hashable) -> Model:
-    """Open the model, and check its reading on the rows ``X``."""
+    """Open a model that takes rows like ``X``. Its reading is not verified."""
     schema = Schema.infer(registry.columns(estimator), X)
-    rows = schema.match(X)
-    model = Model(estimator, schema, response_method, target, take(rows, slice(0, 2)))
-    verify(model, rows)
-    return model
+    sample = take(schema.match(X), slice(0, 2))
+    return Model(estimator, schema, response_method, target, sample)

@@ -22,7 +22,7 @@ from skshap import (
     PermutationExplainer,
     UnsupportedModelError,
 )
-from skshap._methods import kernel, permutation
+from skshap._methods import kernel, permutation, regression
 from skshap._methods.evaluators.compiled import Compiled
 from tests import naive
 from tests.games import Recorder, curved, make_data, make_frame
@@ -312,15 +312,16 @@ def test_wide_games_are_padded_and_stay_exact_for_pairs(budget):
     [
         (kernel, "DESIGN_CELLS", 1),
         (kernel, "MOST_SLOTS", 8),
+        (regression, "MOST_FOR_SVD", 8),
         (permutation, "MASK_CELLS", 50),
     ],
 )
-def test_work_past_a_memory_limit_is_split(monkeypatch, module, limit, value):
+def test_work_past_a_limit_gives_the_same_values(monkeypatch, module, limit, value):
     monkeypatch.setattr(module, limit, value)
     X, _, _ = make_data(n_features=14, integers=False)
     truth = ExactExplainer(curved).fit(X[:4]).transform(X[4:10])
     explainer = KernelExplainer(curved, n_coalitions=9000)
-    explainer = explainer if module is kernel else PermutationExplainer(curved)
+    explainer = PermutationExplainer(curved) if module is permutation else explainer
     found = explainer.fit(X[:4]).explain(X[4:10])
     assert 0.6 < np.std((found.values - truth) / found.standard_errors) < 1.4
 
