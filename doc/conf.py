@@ -14,6 +14,8 @@ extensions = [
 exclude_patterns = ["_build", "_templates"]
 templates_path = ["_templates"]
 default_role = "py:obj"
+smartquotes = False
+toc_object_entries_show_parents = "hide"
 
 autodoc_typehints = "none"
 numpydoc_show_class_members = False
@@ -36,6 +38,10 @@ html_static_path = ["_static"]
 html_css_files = ["skshap.css"]
 html_show_copyright = False
 html_show_sourcelink = False
-html_sidebars: dict[str, list[str]] = {
-    page: [] for page in ("getting_started", "benchmarks", "architecture")
+
+# One sidebar a page leaves room for 88 columns of code.
+single_pages = ["getting_started", "benchmarks", "architecture"]
+html_sidebars = {page: [] for page in single_pages}
+html_theme_options = {
+    "secondary_sidebar_items": {"**": []} | {p: ["page-toc"] for p in single_pages}
 }

@@ -47,7 +47,7 @@ def walk(start, order):
     )
 
 
-start = background.iloc[[2]]
+start = background.iloc[[5]]
 forwards = walk(start, list(X))
 plot.path(forwards)
 
@@ -116,5 +116,3 @@ explanation.plot.waterfall()
 # ------------
 # The same for 500 applicants: each one is a dot on every line.
 explainer.explain(X_test[:500]).plot.beeswarm()
-
-# sphinx_gallery_thumbnail_number = 1

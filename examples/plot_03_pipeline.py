@@ -67,7 +67,7 @@ explanation.plot.bar(cohorts="Records", max_display=6)
 # %%
 # Groups
 # ------
-# Columns that belong together can be one player.
+# Columns that belong together can get one value.
 groups = {"loan": ["Amount", "Price", "Time"], "wealth": ["Assets", "Debt", "Home"]}
 explainer = Explainer(model, target="bad", feature_groups=groups).fit(X_train)
 explainer.explain(test).plot.bar()

@@ -55,6 +55,9 @@ probabilities[300].to_frame().round(3)
 # Flipper length does next to nothing for this penguin's Chinstrap margin, and yet it
 # raises that probability. It lowers the margin of Gentoo, and a probability depends on
 # the margins of all classes.
+margins[300].select(features="flipper_length_mm").to_frame().round(2)
+
+# %%
 _, (top, bottom) = plt.subplots(2, figsize=(8, 7), layout="constrained")
 margins.plot.waterfall(300, target="Chinstrap", ax=top)
 probabilities.plot.waterfall(300, target="Chinstrap", ax=bottom)

@@ -4,7 +4,7 @@ How the background changes an explanation
 
 A SHAP value answers "compared with what?", and the background is the "what".
 
-The 1,030 concrete mixtures (Yeh, 2006) come from the R package modeldata. The target is
+The 1,030 concrete samples (Yeh, 2006) come from the R package modeldata. The target is
 their compressive strength in MPa, and ``age`` is in days.
 """
 
@@ -79,4 +79,5 @@ ax.legend([dots[0], line], ["random rows", "representative rows"])
 ax.set(xlabel="background rows", ylabel="relative L2 distance (%)")
 ax.minorticks_off()
 ax.set_xticks(sizes, sizes)
-ax.set_yticks([1, 2, 5, 10, 20, 50], [1, 2, 5, 10, 20, 50])
+ax.set_yticks([1, 2, 5, 10, 20, 50])
+ax.yaxis.set_major_formatter("{x:g}")

@@ -4,7 +4,7 @@ Interactions and partial dependence
 
 Find the pairs of features that a model combines, and look at one of them closely.
 
-The 1,030 concrete mixtures (Yeh, 2006) come from the R package modeldata. The target is
+The 1,030 concrete samples (Yeh, 2006) come from the R package modeldata. The target is
 their compressive strength in MPa, and ``age`` is in days.
 """
 
@@ -34,9 +34,12 @@ interactions.plot.matrix()
 # One pair
 # --------
 # The strongest pairs all involve ``age``. Interactions show as vertical spread in a
-# scatter plot: samples of one age get different values, and among the oldest, those
-# with less water gain more.
-interactions.explanation.plot.scatter("age", color="water")
+# scatter plot: samples of one age get different values. At 28 days, those with less
+# water tend to get more.
+ax = interactions.explanation.plot.scatter("age", color="water")
+ax.set_xscale("log")
+ax.set_xticks([1, 3, 7, 28, 90, 365])
+ax.xaxis.set_major_formatter("{x:g}")
 
 # %%
 # Partial dependence

@@ -4,7 +4,7 @@ Selection and SHAP features in a grid search
 
 Put ``ShapSelector`` and ``ShapFeatures`` in a Pipeline, and measure whether they help.
 
-The 1,030 concrete mixtures (Yeh, 2006) come from the R package modeldata. We add 20
+The 1,030 concrete samples (Yeh, 2006) come from the R package modeldata. We add 20
 columns of random numbers to their eight features.
 """
 
@@ -48,7 +48,7 @@ print(list(selector.get_feature_names_out()))
 # stay unseen.
 steps = {
     "all columns": "passthrough",
-    "ShapSelector": ShapSelector(explainer, cv=3, n_features_to_select=6),
+    "ShapSelector": ShapSelector(explainer, cv=3, n_features_to_select=8),
     "ShapFeatures": ShapFeatures(explainer, cv=3),
 }
 models = {"Ridge": Ridge(), "kNN": KNeighborsRegressor(), "booster": booster}
@@ -62,12 +62,14 @@ scores = pd.DataFrame(search.cv_results_, index)[["mean_test_score", "std_test_s
 scores.round(3)
 
 # %%
-# On this data, selection helps kNN, which noise columns mislead, and not Ridge. SHAP
-# features lift Ridge and kNN because they carry what the booster has learnt; that
-# brings Ridge about level with the booster itself. As input to a second booster they
-# do harm. The whiskers are standard deviations over the three folds.
+# On this data, selection helps kNN much, the booster a little, and Ridge not at all.
+# SHAP features lift Ridge and kNN because they carry what the booster has learnt; that
+# brings Ridge about level with the booster itself. As input to a second booster they do
+# harm. The whiskers are standard deviations over the three folds.
 table = scores.unstack(sort=False)
 _, ax = plt.subplots(figsize=(7, 4), layout="constrained")
-table["mean_test_score"].plot.bar(yerr=table["std_test_score"], rot=0, ax=ax)
+table["mean_test_score"].plot.bar(
+    yerr=table["std_test_score"], color=["#a9adb3", "#2166d6", "#ec4a84"], rot=0, ax=ax
+)
 ax.set(xlabel="", ylabel="R² on the test rows", ylim=(0, 1.05))
 ax.legend(ncols=3, loc="upper center", frameon=False)
