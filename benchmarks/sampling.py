@@ -2,7 +2,8 @@
 
 Run ``python -m benchmarks.sampling [case ...]``; without a case, all run. Every
 background has 100 rows. An error is the squared error over the squared true values.
-Times are for each explained row, with ``fit`` and without compilation.
+Times are for each explained row, with ``fit`` and without compilation. skshap gets 20
+rows in a call; the peers, which start anew for each row, get one.
 """
 
 import logging
@@ -28,8 +29,10 @@ from benchmarks.data import credit, hotel_rates
 from benchmarks.timing import best_of
 
 N_BACKGROUND = 100
-#: Rows that errors are measured on, and that skshap is timed on.
+#: The rows that errors are measured on.
 N_ROWS = 10
+#: Time for a second run: the first to touch much new memory is several times slower.
+PEER_SECONDS = 2.0
 BUDGETS = [round(32 * 2 ** (step / 2)) * 2 for step in range(15)]
 
 
@@ -58,7 +61,7 @@ class Workload:
 
     @cached_property
     def truth(self) -> np.ndarray:
-        """Exact, but for XGBoost's probability: there the error is below 1e-7."""
+        """Exact, but for XGBoost's probability where more than 15 features differ."""
         return self.explainer(n_coalitions=2**15).transform(self.rows)
 
     def error(self, values: np.ndarray) -> float:
@@ -144,11 +147,11 @@ def shap_time(work: Workload, budget: int) -> float:
         explainer = shap.KernelExplainer(work.predict, work.background)
         explainer.shap_values(work.rows[0], nsamples=budget, l1_reg=0)
 
-    return best_of(run)
+    return best_of(run, PEER_SECONDS)
 
 
 def odd_shap_time(work: Workload, budget: int) -> float:
-    return best_of(lambda: odd_shap(work.game, work.X.shape[1], budget))
+    return best_of(lambda: odd_shap(work.game, work.X.shape[1], budget), PEER_SECONDS)
 
 
 METHODS = {
@@ -221,7 +224,10 @@ def speed(*names: str) -> pd.DataFrame:
 
 
 def to_one_percent(name: str) -> pd.DataFrame:
-    """The first budget, in steps of 1.41, whose relative L2 error is at most 1%."""
+    """The first budget, in steps of 1.41, whose relative L2 error is at most 1%.
+
+    For the SVR, skshap's time is that of the exact method, which ignores the budget.
+    """
     work, rows = workload(name), {}
     # A callable has the values of the model that it calls.
     same = workload("mlp") if name == "callable" else work

@@ -24,8 +24,6 @@ from skshap._workers import Workers, spans
 #: The most (pair, player) cells at a time, and outputs in one task.
 BLOCK_CELLS = 2**21
 TASK_OUTPUTS = 2**18
-#: From this many slots, an estimator is large, and BLAS's threads help to make it.
-WIDE = 100
 
 
 class Coalitional(Method):
@@ -36,8 +34,7 @@ class Coalitional(Method):
         self.weights = background.weights
         self.n_players, self.seed = len(game.players), game.seed
         self.evaluator = choose_evaluator(game, background.rows)
-        self.baselines = self.evaluator.bind(background.rows).outputs()
-        self.base_value = self.weights @ self.baselines
+        self.base_value = self.weights @ self.evaluator.baselines()
 
     @abstractmethod
     def estimator(self, n_slots: int) -> Estimator:
@@ -47,18 +44,22 @@ class Coalitional(Method):
         """Say how many slots the games with these numbers of players get."""
         return n_active
 
+    def is_large(self, n_slots: int) -> bool:
+        """Whether this size's estimator takes so much memory that it must run alone."""
+        return False
+
     def explain(
         self, rows: Table, values: Array, errors: Array | None, workers: Workers
     ) -> None:
         evaluator = self.evaluator.bind(rows)
-        outputs, stop = evaluator.outputs(), Event()
+        ends, stop = (evaluator.outputs(), evaluator.baselines()), Event()
         n_others = len(self.weights)
         n_pairs = BLOCK_CELLS // (self.n_players + 2 * len(self.base_value))
         try:
             for span in spans(len(values) * n_others, n_pairs):
                 row, other = np.divmod(np.arange(span.start, span.stop), n_others)
-                games = list(self._games(evaluator, outputs, row, other, stop))
-                for wave in _waves(games):
+                games = list(self._games(evaluator, ends, row, other, stop))
+                for wave in self._waves(games):
                     self._solve(wave, values, errors, workers)
                 workers.advance((len(row) - sum(len(g.row) for g in games)) / n_others)
         finally:
@@ -69,7 +70,7 @@ class Coalitional(Method):
     def _games(
         self,
         evaluator: Evaluator,
-        outputs: Array,
+        ends: tuple[Array, Array],
         row: Array,
         other: Array,
         stop: Event,
@@ -82,7 +83,7 @@ class Coalitional(Method):
             some = np.flatnonzero(n_slots == size)
             players = np.full((len(some), size), self.n_players)
             players[np.arange(size) < n_active[some, None]] = active[some].nonzero()[1]
-            full, empty = outputs[row[some]].T, self.baselines[other[some]].T
+            full, empty = ends[0][row[some]].T, ends[1][other[some]].T
             yield Pairs(
                 evaluator=evaluator,
                 row=row[some],
@@ -94,6 +95,12 @@ class Coalitional(Method):
                 stop=stop,
             ).shuffled(self.seed)
 
+    def _waves(self, games: list[Pairs]) -> list[list[Pairs]]:
+        """Solve each large game alone, and the others together, the widest first."""
+        large = [[pairs] for pairs in games if self.is_large(pairs.n_slots)]
+        small = [pairs for pairs in games[::-1] if not self.is_large(pairs.n_slots)]
+        return [small, *large] if small else large
+
     def _solve(
         self,
         games: list[Pairs],
@@ -102,7 +109,7 @@ class Coalitional(Method):
         workers: Workers,
     ) -> None:
         sizes = [pairs.n_slots for pairs in games]
-        with one_blas_thread() if max(sizes) < WIDE else nullcontext():
+        with one_blas_thread():
             estimators = dict(
                 zip(sizes, workers.map(self.estimator, sizes), strict=True)
             )
@@ -143,10 +150,3 @@ class Coalitional(Method):
         if variances is not None and estimate.variances is not None:
             shares = estimate.variances[:, pair, slot] * weights**2
             np.add.at(variances.reshape(-1), places, shares.ravel())
-
-
-def _waves(games: list[Pairs]) -> list[list[Pairs]]:
-    """Solve the narrow games together, the largest first, and each wide one alone."""
-    narrow = [pairs for pairs in reversed(games) if pairs.n_slots < WIDE]
-    wide = [[pairs] for pairs in games if pairs.n_slots >= WIDE]
-    return [narrow, *wide] if narrow else wide

@@ -19,7 +19,9 @@ UNPADDED = 32
 MOST_SLOTS = 2048
 #: A larger design is cut into rounds, unless its width needs the length.
 DESIGN_CELLS = 2**21
-KEPT_BYTES = 192 * 2**20
+LARGE_CELLS = 2**18
+#: Regressions are kept for later rows until they take this much.
+KEPT_BYTES = 160 * 2**20
 
 
 def default_budget(n_players: int) -> int:
@@ -78,6 +80,9 @@ class KernelMethod(Coalitional):
         padded = np.clip(rounded, n_active, self.n_players).astype(np.int64)
         return np.where(n_active > UNPADDED, padded, n_active)
 
+    def is_large(self, n_slots: int) -> bool:
+        return self.budget < 2**n_slots - 2 and n_slots * self.budget > LARGE_CELLS
+
     def estimator(self, n_slots: int) -> Estimator:
         n_pairs = self.budget // 2
         if 2**n_slots - 2 <= self.budget:
@@ -92,8 +97,7 @@ class KernelMethod(Coalitional):
         # The cache is replaced, never changed, so threads can only repeat work.
         if (regression := self._kept.get(n_slots)) is not None:
             return regression
-        if sum(kept.n_bytes for kept in self._kept.values()) > KEPT_BYTES:
-            self._kept = {}
         regression = Regression(n_slots, n_pairs, self.seed, ranks)
-        self._kept = self._kept | {n_slots: regression}
+        if sum(kept.n_bytes for kept in self._kept.values()) < KEPT_BYTES:
+            self._kept = self._kept | {n_slots: regression}
         return regression

@@ -21,7 +21,7 @@ from skshap._typing import Array
 
 #: The most third-order terms, and cells that they may add to the regressors.
 MOST_TRIPLES = 192
-TRIPLE_CELLS = 2**21
+TRIPLE_CELLS = 2**20
 #: A larger SVD takes seconds, during which Ctrl-C is not heard.
 MOST_FOR_SVD = 1024
 #: The ridge penalty of the strongest triple, in units of a mean coalition's weight.

@@ -113,7 +113,7 @@ def test_every_budget_is_kept_and_solves_a_pairwise_game(n_features):
         model.take()
         naive.assert_close(explainer.transform(X[1:]), pairwise_values(X[1:], X[:1]))
         known = model.take() == X[1]
-        known = known[~known.all(axis=1)]
+        known = known[known.any(axis=1) & ~known.all(axis=1)]
         assert len(np.unique(known, axis=0)) == len(known)
         assert len(known) == min(budget - budget % 2, 2**n_features - 2)
         sizes = np.bincount(known.sum(axis=1))
@@ -153,7 +153,7 @@ def test_features_that_never_differ_get_zero_and_cost_nothing(kind):
     explainer = kind(model).fit(X[:1])
     model.take()
     assert not explainer.transform(X[1:2])[:, 3:].any()
-    assert len(model.take()) <= 2 + (128 if kind is PermutationExplainer else 6)
+    assert len(model.take()) <= 3 + (128 if kind is PermutationExplainer else 6)
     assert not explainer.transform(X[:1]).any()
 
 
@@ -354,6 +354,16 @@ def test_a_model_changed_after_fit_is_noticed():
     model.partial_fit(X, y)
     with pytest.raises(EfficiencyError, match="changed since fit"):
         explainer.transform(X[:2])
+
+
+@pytest.mark.parametrize("kind", ALL)
+def test_a_black_box_changed_after_fit_is_noticed(kind):
+    X, _, _ = make_data()
+    slopes = np.ones(6)
+    explainer = kind(lambda X: X @ slopes).fit(X[:5])
+    slopes[0] = -1
+    with pytest.raises(EfficiencyError, match="changed since fit"):
+        explainer.transform(X[5:7])
 
 
 def test_the_credit_model_in_probabilities():

@@ -31,6 +31,10 @@ class Evaluator(ABC):
         """Give the ``(rows, K)`` outputs of the unmixed rows."""
 
     @abstractmethod
+    def baselines(self) -> Array:
+        """Give the ``(background rows, K)`` outputs of the background."""
+
+    @abstractmethod
     def differ(self, row: Array, other: Array) -> Array:
         """Mark, as ``(pairs, players)``, the players that can change the output."""
 

@@ -67,6 +67,7 @@ class Compiled(Evaluator):
         self.width = max(
             [len(self.players.of_column), *(len(t.columns) for t in terms)]
         )
+        self._baselines = self.bind(background).outputs()
 
     def bind(self, rows: Table) -> Self:
         bound = copy.copy(self)
@@ -92,6 +93,9 @@ class Compiled(Evaluator):
             # All rows go, since how a model breaks ties may depend on the batch.
             outputs = np.where(np.isnan(outputs), self.model.output(self.rows), outputs)
         return outputs
+
+    def baselines(self) -> Array:
+        return self._baselines
 
     def differ(self, row: Array, other: Array) -> Array:
         marked = np.zeros((len(row), len(self.players)), bool)

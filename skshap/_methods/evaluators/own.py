@@ -41,6 +41,10 @@ class OwnOutput(Evaluator):
     def outputs(self) -> Array:
         return self.model.output(self.rows)
 
+    def baselines(self) -> Array:
+        # Never kept: with those of an earlier model, wrong values would add up.
+        return self.model.output(self.background)
+
     def differ(self, row: Array, other: Array) -> Array:
         cells = differing(self.comparable, row, self.rows.shape[0] + other)
         marked = np.zeros((len(row), len(self.players)), bool)
