@@ -71,9 +71,10 @@ def _time_ours(case: Case, model: Any, background: Any, rows: Any) -> tuple[floa
 
 def _time_peer(name: str, case: Case, model: Any, background: Any, rows: Any) -> Any:
     """Give a peer's time, scaled up from fewer rows where it is slow, and its values."""
-    making, explain = _best(lambda: PEERS[name](model, background, case.pairs), 0.2)
-    if explain is None:
+    make = partial(PEERS[name], model, background, case.pairs)
+    if make() is None:
         return None
+    making, explain = _best(make, 1e-9)
     count, before = (
         min(case.n_rows, AMORTISED_ROWS if name == "woodelf" else 1),
         (0, 0.0),

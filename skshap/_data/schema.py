@@ -94,7 +94,7 @@ class Schema:
             if not self.takes_frames:
                 return table
             table = pd.DataFrame(table, columns=self.labels).infer_objects()
-        elif self.labels is not None and not table.columns.equals(self.labels):
+        elif self.labels is not None and table.columns.tolist() != self.labels.tolist():
             table = table.set_axis(self.labels, axis=1)
         if self.dtypes is not None:
             table = _with_dtypes(table, self.dtypes)
@@ -135,7 +135,7 @@ def _with_dtypes(frame: pd.DataFrame, dtypes: list[Any]) -> pd.DataFrame:
 
 
 def _select(frame: pd.DataFrame, labels: pd.Index) -> pd.DataFrame:
-    if frame.columns.is_unique and frame.columns.equals(labels):
+    if labels.is_unique and frame.columns.tolist() == labels.tolist():
         return frame
     # Boosters store every label as a string, and LightGBM with "_" for spaces.
     exact: dict[Hashable, list[int]] = {}

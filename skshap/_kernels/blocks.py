@@ -1,10 +1,25 @@
-"""Move rows between row-major matrices and transposed blocks."""
+"""Aligned memory, and rows moved between matrices and transposed blocks."""
+
+import math
 
 import numpy as np
 
 from skshap._kernels.jit import helper, kernel
 from skshap._kernels.simd import LANES, load, store, transpose
+from skshap._kernels.tree_nodes import WORD
 from skshap._typing import Array
+
+
+def aligned(*shape: int, dtype: type = np.float64) -> Array:
+    """Allocate an array that starts on a cache line, so that no vector spans two."""
+    size = np.dtype(dtype).itemsize * math.prod(shape)
+    raw = np.empty(size + 64, np.uint8)
+    return np.ndarray(shape, dtype, raw.data, -raw.ctypes.data % 64)
+
+
+def padded(count: int, multiple: int = WORD) -> int:
+    """Round up to a multiple."""
+    return -(-count // multiple) * multiple
 
 
 @helper

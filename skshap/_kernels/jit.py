@@ -15,10 +15,10 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 
-# Numba invalidates a cached kernel only when its own file changes. Kernels also take
-# code from these files, so their checksum goes into each kernel's cache name.
-_SHARED = ("jit.py", "simd.py", "tree_nodes.py")
-_CHECKSUM = crc32(b"".join(Path(__file__).with_name(n).read_bytes() for n in _SHARED))
+# Numba invalidates a cached kernel only when its own file changes, but kernels take
+# code from other files too. So a checksum of this package goes into the cache's names.
+_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
+_CHECKSUM = crc32(b"".join(source.read_bytes() for source in _SOURCES))
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -71,9 +71,16 @@ def flatten(
 
 @kernel
 def cast_roles(
-    nodes: Array, trees: Array, players: Array, roles: Array, path: Array, widths: Array
+    nodes: Array,
+    trees: Array,
+    players: Array,
+    roles: Array,
+    path: Array,
+    widths: Array,
+    bulks: Array,
 ) -> None:
-    """Fill in each node's role, and the most players on a path of each tree.
+    """Fill in each node's role, and for each tree the most players on a path and its
+    bulk: the sum over its leaves of two to the power of their players.
 
     ``path`` is scratch: the node and the player at each level.
     """
@@ -100,6 +107,8 @@ def cast_roles(
                     roles[earlier].share * share,
                 )
             widths[t] = max(widths[t], role.n_slots)
+            n_leaves = (node.left_value != 0) + (node.right_value != 0)
+            bulks[t] += n_leaves << min(role.n_slots, 30)
 
 
 @kernel

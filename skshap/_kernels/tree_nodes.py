@@ -8,7 +8,7 @@ Rows are routed in *blocks*: transposed, as ``block[feature, row]``, with the ro
 padded to a multiple of 64. A set of rows is an array of int64 words, one bit a row.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from skshap._kernels.simd import LANES, above, at_most, load
 from skshap._typing import Array
 
 WORD = 64
+#: ``beta[PAD + a, PAD + b]`` is ``a! b! / (a + b + 1)!``, and 0 for a negative a or b.
+PAD = 2
 
 NODE = np.dtype(
     [
@@ -60,6 +62,27 @@ ROLE = np.dtype(
     ],
     align=True,
 )
+
+
+class Cast(NamedTuple):
+    """Some of a forest's trees, with the roles of all its nodes.
+
+    Player ``i`` of output ``k`` has the *place* ``k * n_players + i``. With pairs,
+    that times ``n_players``, plus the other player or ``i`` again, is the place.
+    """
+
+    nodes: Array
+    words: Array
+    roles: Array
+    trees: Array
+    #: The most players on a path of each tree.
+    widths: Array
+    n_players: int
+
+
+def all_rows(depth: int, n_rows: int) -> Array:
+    """Allocate the ``passes`` of ``split_rows``."""
+    return np.full((2 * depth + 1, -(-n_rows // WORD)), -1, np.int64)
 
 
 @helper

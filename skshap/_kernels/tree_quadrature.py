@@ -4,209 +4,205 @@ For a player on a leaf's path, let ``z`` be the product of its cover shares and 
 be 1 if the row passes all its splits. With ``u(t) = o t + z (1 - t)``, a player's value
 is the leaf's value times the integral over [0, 1] of ``(o - z) / u`` times the product
 of all ``u``. That is a polynomial, so Gauss-Legendre with ``ceil(players / 2)`` points
-is exact.
+is exact. A pair of players takes the factor ``(o - z) / u`` of both.
 
 One walk serves all leaves. At a split, let ``u`` and ``z`` be its player's before the
 split, and ``lean`` be the right share for rows that go left, minus the left share for
 rows that go right, and 0 for rows that already failed the player. The children
 multiply the product by ``left_share + lean t / u`` and ``right_share - lean t / u``.
-With ``A`` the product down to the split and ``S`` a subtree's leaves summed with their
-products from there on, the player gains ``lean * integral(z / u^2 A (S_left - S_right))``.
+With ``A`` the product down to the split, and ``S`` a subtree's leaves summed with their
+products from there on, the player gains
+``lean * integral(z / u^2 * A * (S_left - S_right))``.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from skshap._kernels.blocks import aligned, padded
 from skshap._kernels.jit import helper, kernel
 from skshap._kernels.simd import LANES, load, splat, store, where
-from skshap._kernels.tree_nodes import lanes_of, split_rows
+from skshap._kernels.tree_nodes import Cast, all_rows, lanes_of, split_rows
 from skshap._typing import Array
 
-# The rows of ``constants[level]``: t / u, weight z / u^2, and (1 - z) / u after each edge.
-TILT, WEIGHT, GAIN = 0, 1, 2
+# Rows of ``constants[level]``: t / u, weight z / u^2, and (1 - z) / u after each edge.
+TILT, WEIGHT, PASSED = 0, 1, 2
+
+
+class Scratch(NamedTuple):
+    """The state of a walk. An *area* holds all points of all of a block's rows."""
+
+    passes: Array
+    constants: Array
+    #: An area for each level and side: ``A`` on the way down, ``S`` on the way up.
+    products: Array
+    #: For pairs: the integrand's area, the gain where a player fails, and slots done.
+    terms: Array
+    failed: Array
+    seen: Array
+
+
+def scratch_for(depth: int, n_points: int, n_rows: int) -> Scratch:
+    area = padded(n_rows, LANES) * n_points
+    return Scratch(
+        passes=all_rows(depth, n_rows),
+        constants=aligned(depth, 4, padded(n_points, LANES)),
+        products=aligned(2 * (depth + 1) * area),
+        terms=aligned(area),
+        failed=aligned(padded(n_rows, LANES)),
+        seen=np.empty(2 * n_points, np.bool_),
+    )
 
 
 @helper
-def _lean(node: Any, passes: Array, vector: int) -> Any:
-    right = where(lanes_of(passes, 2 * node.level + 1, vector), -node.left_share, 0.0)
-    return where(lanes_of(passes, 2 * node.level, vector), node.right_share, right)
+def _lean(
+    left_share: float, right_share: float, level: int, passes: Array, v: int
+) -> Any:
+    right = where(lanes_of(passes, 2 * level + 1, v), -left_share, 0.0)
+    return where(lanes_of(passes, 2 * level, v), right_share, right)
+
+
+@helper
+def _set_constants(
+    node: Any, z: float, rules: Array, n_points: int, pairs: bool, constants: Array
+) -> None:
+    room = rules.shape[2]
+    for q in range(0, n_points, LANES):
+        at, rule = 4 * node.level * room + q, 3 * n_points * room + q
+        t, weight = load(rules, rule), load(rules, rule + room)
+        inverse = 1.0 / (t + z * (1.0 - t))
+        store(constants, at + TILT * room, t * inverse)
+        store(constants, at + WEIGHT * room, weight * z * inverse * inverse)
+        for side in range(2 if pairs else 0):
+            after = z * (node.right_share if side else node.left_share)
+            passed = (1.0 - after) / (t + after * (1.0 - t))
+            store(constants, at + (PASSED + side) * room, passed)
+
+
+@helper
+def _descend(node: Any, n_points: int, n_vectors: int, walk: Scratch) -> None:
+    """Hand the product down to the children that are splits."""
+    level, area = np.intp(node.level), n_vectors * n_points * LANES
+    own, below = (2 * level + node.side) * area, (2 * level + 2) * area
+    left_share, right_share = node.left_share, node.right_share
+    has_left, has_right = node.left != 0, node.right != 0
+    for v in range(n_vectors):
+        lean = _lean(left_share, right_share, level, walk.passes, v)
+        for q in range(n_points):
+            at = (v * n_points + q) * LANES
+            product = load(walk.products, own + at)
+            tilt = lean * walk.constants[np.uintp(level), TILT, q]
+            if has_left:
+                store(walk.products, below + at, product * (left_share + tilt))
+            if has_right:
+                store(walk.products, below + area + at, product * (right_share - tilt))
+
+
+@helper
+def _ascend(
+    node: Any,
+    n_points: int,
+    n_vectors: int,
+    pairs: bool,
+    walk: Scratch,
+    out: Array,
+    place: int,
+) -> None:
+    """Credit a node's player, and sum the children's ``S`` into the node's."""
+    level, area = np.intp(node.level), n_vectors * n_points * LANES
+    own, below = (2 * level + node.side) * area, (2 * level + 2) * area
+    left_share, right_share = node.left_share, node.right_share
+    left_leaf, right_leaf = splat(node.left_value), splat(node.right_value)
+    has_left, has_right = node.left != 0, node.right != 0
+    products, constants, row = walk.products, walk.constants, np.uintp(level)
+    for v in range(n_vectors):
+        lean, gain = _lean(left_share, right_share, level, walk.passes, v), splat(0.0)
+        for q in range(n_points):
+            at = (v * n_points + q) * LANES
+            left = load(products, below + at) if has_left else left_leaf
+            right = load(products, below + area + at) if has_right else right_leaf
+            gap = left - right
+            term = load(products, own + at) * constants[row, WEIGHT, q] * gap
+            gain += term
+            share = left_share + lean * constants[row, TILT, q]
+            store(products, own + at, right + share * gap)
+            if pairs:
+                store(walk.terms, at, term * lean)
+        at = place * out.shape[1] + v * LANES
+        store(out, at, load(out, at) + lean * gain)
 
 
 @helper
 def _add_pairs(
-    nodes: Array,
-    roles: Array,
+    cast: Cast,
     i: int,
-    rule: Array,
+    rules: Array,
     n_points: int,
     n_vectors: int,
-    passes: Array,
-    constants: Array,
-    terms: Array,
-    seen: Array,
+    walk: Scratch,
     out: Array,
     place: int,
 ) -> None:
-    """Credit node i's ``terms``, times each earlier player's (o - z) / u, to the pair."""
-    stride = out.shape[1]
-    failed = n_vectors * n_points * LANES
+    """Credit node i's terms, times each earlier player's (o - z) / u, to the pair."""
+    nodes, roles, terms = cast.nodes, cast.roles, walk.terms
     for v in range(n_vectors):
         gain = splat(0.0)
         for q in range(n_points):
-            gain += load(terms, (v * n_points + q) * LANES) * rule[n_points, 2, q]
-        store(terms, failed + v * LANES, gain)
+            gain += load(terms, (v * n_points + q) * LANES) * rules[n_points, 2, q]
+        store(walk.failed, v * LANES, gain)
     for slot in range(roles[i].n_slots):
-        seen[slot] = slot == roles[i].slot
+        walk.seen[slot] = slot == roles[i].slot
     while nodes[i].level:
         side, i = nodes[i].side, i - nodes[i].up
-        if seen[roles[i].slot]:
+        if walk.seen[roles[i].slot]:
             continue
-        seen[roles[i].slot] = True
-        level = nodes[i].level
-        pair = (place + roles[i].player) * stride
+        walk.seen[roles[i].slot] = True
+        level, column = nodes[i].level, (place + roles[i].player) * out.shape[1]
         for v in range(n_vectors):
             gain = splat(0.0)
             for q in range(n_points):
-                term = load(terms, (v * n_points + q) * LANES)
-                gain += term * constants[np.uintp(level), np.uintp(GAIN + side), q]
-            gain = where(
-                lanes_of(passes, 2 * level + side, v),
-                gain,
-                load(terms, failed + v * LANES),
-            )
-            store(out, pair + v * LANES, load(out, pair + v * LANES) + 0.5 * gain)
+                factor = walk.constants[np.uintp(level), np.uintp(PASSED + side), q]
+                gain += load(terms, (v * n_points + q) * LANES) * factor
+            passed = lanes_of(walk.passes, 2 * level + side, v)
+            gain = where(passed, gain, load(walk.failed, v * LANES))
+            store(out, column + v * LANES, load(out, column + v * LANES) + 0.5 * gain)
 
 
 @kernel
 def integrate(
-    nodes: Array,
-    words: Array,
-    roles: Array,
-    trees: Array,
-    widths: Array,
-    n_players: int,
+    cast: Cast,
     pairs: bool,
-    rule: Array,
+    rules: Array,
     block: Array,
     n_rows: int,
-    passes: Array,
-    constants: Array,
-    products: Array,
-    terms: Array,
-    seen: Array,
+    walk: Scratch,
     out: Array,
 ) -> None:
     """Add a block's values to ``out[place, row]``.
 
-    ``rule[n]`` holds the n points, their weights and ``-1 / (1 - t)``. The arrays from
-    ``passes`` to ``seen`` are scratch. ``products`` has a place for each level and
-    side, which holds a node's ``A`` on the way down and its ``S`` on the way up.
+    ``rules[n]`` holds the n points, their weights and ``-1 / (1 - t)``.
     """
-    stride, room = out.shape[1], rule.shape[2]
-    n_vectors = (n_rows + LANES - 1) // LANES
-    for t in range(len(trees)):
-        n_points = (widths[t] + 1) // 2
-        area = n_vectors * n_points * LANES
-        for at in range(0, area, LANES):
-            store(products, at, 1.0)
-
-        for first in range(trees[t].start, trees[t].stop):
-            node, role = nodes[first], roles[first]
-            level = np.intp(node.level)
-            split_rows(node, role, words, block, n_rows, passes)
-            for q in range(0, n_points, LANES):
-                at = 4 * level * room + q
-                point = load(rule, 3 * n_points * room + q)
-                weight = load(rule, (3 * n_points + 1) * room + q)
-                inverse = 1.0 / (point + role.share * (1.0 - point))
-                store(constants, at + TILT * room, point * inverse)
-                store(
-                    constants,
-                    at + WEIGHT * room,
-                    weight * role.share * inverse * inverse,
-                )
-                if pairs:
-                    for side in range(2):
-                        z = role.share * (node.right_share if side else node.left_share)
-                        gain = (1.0 - z) / (point + z * (1.0 - point))
-                        store(constants, at + (GAIN + side) * room, gain)
-
+    nodes, roles, n_vectors = cast.nodes, cast.roles, (n_rows + LANES - 1) // LANES
+    for t in range(len(cast.trees)):
+        tree, n_points = cast.trees[t], (cast.widths[t] + 1) // 2
+        for at in range(0, n_vectors * n_points * LANES, LANES):
+            store(walk.products, at, 1.0)
+        for i in range(tree.start, tree.stop):
+            node = nodes[i]
+            split_rows(node, roles[i], cast.words, block, n_rows, walk.passes)
+            _set_constants(node, roles[i].share, rules, n_points, pairs, walk.constants)
             if node.left or node.right:
-                own, below = (2 * level + node.side) * area, (2 * level + 2) * area
-                left_share, right_share = node.left_share, node.right_share
-                has_left, has_right = node.left != 0, node.right != 0
-                for v in range(n_vectors):
-                    lean = _lean(node, passes, v)
-                    for q in range(n_points):
-                        at = (v * n_points + q) * LANES
-                        product = load(products, own + at)
-                        tilt = lean * constants[np.uintp(level), TILT, q]
-                        if has_left:
-                            store(products, below + at, product * (left_share + tilt))
-                        if has_right:
-                            store(
-                                products,
-                                below + area + at,
-                                product * (right_share - tilt),
-                            )
+                _descend(node, n_points, n_vectors, walk)
                 continue
-
             # Two leaves: finish this node, and every ancestor whose last split it is.
-            i = first
             while True:
-                node, level = nodes[i], np.intp(nodes[i].level)
-                own, below = (2 * level + node.side) * area, (2 * level + 2) * area
-                place = trees[t].output * n_players + roles[i].player
-                column = (
-                    place * n_players + roles[i].player if pairs else place
-                ) * stride
-                left_share, left_leaf, right_leaf = (
-                    node.left_share,
-                    node.left_value,
-                    node.right_value,
-                )
-                has_left, has_right = node.left != 0, node.right != 0
-                for v in range(n_vectors):
-                    lean, gain = _lean(node, passes, v), splat(0.0)
-                    for q in range(n_points):
-                        at = (v * n_points + q) * LANES
-                        left = (
-                            load(products, below + at) if has_left else splat(left_leaf)
-                        )
-                        right = (
-                            load(products, below + area + at)
-                            if has_right
-                            else splat(right_leaf)
-                        )
-                        gap = left - right
-                        term = (
-                            load(products, own + at)
-                            * constants[np.uintp(level), WEIGHT, q]
-                            * gap
-                        )
-                        gain += term
-                        share = left_share + lean * constants[np.uintp(level), TILT, q]
-                        store(products, own + at, right + share * gap)
-                        if pairs:
-                            store(terms, at, term * lean)
-                    at = column + v * LANES
-                    store(out, at, load(out, at) + lean * gain)
+                node, player = nodes[i], roles[i].player
+                place = tree.output * cast.n_players + player
+                row = place * cast.n_players
+                place = row + player if pairs else place
+                _ascend(node, n_points, n_vectors, pairs, walk, out, place)
                 if pairs:
-                    _add_pairs(
-                        nodes,
-                        roles,
-                        i,
-                        rule,
-                        n_points,
-                        n_vectors,
-                        passes,
-                        constants,
-                        terms,
-                        seen,
-                        out,
-                        place * n_players,
-                    )
-                if level == 0 or (node.side == 0 and nodes[i - node.up].right):
-                    break
+                    _add_pairs(cast, i, rules, n_points, n_vectors, walk, out, row)
                 i -= node.up
+                if node.level == 0 or (node.side == 0 and nodes[i].right):
+                    break

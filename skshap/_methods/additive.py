@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from skshap._data.background import Background
-from skshap._data.table import take
-from skshap._methods.base import Game, Method
+from skshap._data.table import dense, take
+from skshap._methods.base import AUTO_BACKGROUND, Game, Method
 from skshap._models.model import Model
 from skshap._models.reading import Term
 from skshap._typing import Array, Matrix, Table
@@ -45,6 +45,23 @@ def encoded_chunks(
         yield model.encode(term, take(background.rows, span)), background.weights[span]
 
 
+class Encoded:
+    """The dense chunks of ``encoded_chunks``, kept if there is only one."""
+
+    def __init__(self, model: Model, term: Term, background: Background) -> None:
+        self.source = model, term, background
+        self.kept: list[tuple[Array, Array]] = []
+        if len(background) * len(term.columns) <= CHUNK_CELLS:
+            self.kept = list(self)
+
+    def __len__(self) -> int:
+        return len(self.source[2])
+
+    def __iter__(self) -> Iterator[tuple[Array, Array]]:
+        chunks = self.kept or encoded_chunks(*self.source)
+        return ((dense(X), weights) for X, weights in chunks)
+
+
 class Additive(Method):
     """A method for readings without a link whose every core has a ``Part``."""
 
@@ -71,7 +88,8 @@ class Additive(Method):
         solvers = dict(self.parts)
         self.model = game.model
         self.solvers = [solvers[type(term.core)](game, term) for term in reading.terms]
-        free = all(solver.size_is_free for solver in self.solvers)
+        large = marginal and len(game.given or ()) > AUTO_BACKGROUND
+        free = large and all(solver.size_is_free for solver in self.solvers)
         self.background = game.background(size_is_free=free) if marginal else None
         bases = [solver.fit(self.background, workers) for solver in self.solvers]
         self.base_value = sum(bases, start=reading.offset)

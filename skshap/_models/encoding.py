@@ -40,7 +40,13 @@ class Numeric:
         if self.columns is not None and len(self.columns) < X.shape[1]:
             X = X.take(self.columns, axis=1)
         if is_frame:
-            return X.to_numpy(self.dtype, na_value=np.nan)
+            # Naming the missing value costs a pass, which only pandas' own dtypes need.
+            plain = X.to_numpy()
+            X = (
+                plain
+                if plain.dtype.kind in "fiub"
+                else X.to_numpy(self.dtype, na_value=np.nan)
+            )
         return X.astype(self.dtype, copy=False)
 
     def _sparse(self, X: Any) -> Matrix:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skshap._data.table import dense
-from skshap._kernels.tree_layout import flatten, predict
+from skshap._kernels.tree_layout import expect, flatten, predict
 from skshap._kernels.tree_nodes import NODE, TREE
 from skshap._typing import Array, Matrix
 from skshap._workers import Workers, spans
@@ -20,6 +20,12 @@ class FlatForest(NamedTuple):
     words: Array
     trees: Array
     constant: Array
+
+    def expect(self) -> Array:
+        """Give the mean output under the covers."""
+        out, reach = self.constant.copy(), np.empty(self.trees["depth"].max(initial=0))
+        expect(self.nodes, self.trees, reach, out)
+        return out
 
     def predict(self, X: Array, workers: Workers | None = None) -> Array:
         out = np.tile(self.constant, (len(X), 1))

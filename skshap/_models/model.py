@@ -11,7 +11,7 @@ from skshap._data.schema import Schema
 from skshap._models import registry
 from skshap._models.reading import Reading, Term
 from skshap._models.response import SPACES, Response
-from skshap._models.sharing import once
+from skshap._models.sharing import is_known, once
 from skshap._typing import Array, Matrix, Table
 from skshap.exceptions import UnsupportedModelError
 
@@ -91,6 +91,8 @@ class Model:
         except (TypeError, ValueError):
             self._call(table)
             raise
+        if is_known("output", self.native(table)):
+            return matrix
         oddities = _oddities(matrix, "encoded")
         if len(term.columns) < table.shape[1] or sparse.issparse(table):
             oddities |= _oddities(_floats(table), "given")
@@ -157,6 +159,8 @@ def _choose(response: Response, labels: list[Hashable], target: Hashable) -> lis
 
 def _floats(table: Table) -> Matrix:
     if isinstance(table, pd.DataFrame):
+        if (values := table.to_numpy()).dtype.kind in "fiub":
+            return values
         return table.select_dtypes("number").to_numpy(np.float64, na_value=np.nan)
     return table if table.dtype.kind in "fiub" else np.zeros(0)
 

@@ -29,3 +29,8 @@ def once(key: Hashable, function: Callable[[Any], Any], X: Any) -> Any:
         result = results[key] = function(X)
         shared.setdefault(id(result), (result, {}))
     return results[key]
+
+
+def is_known(key: Hashable, X: Any) -> bool:
+    """Whether ``once`` would answer from memory."""
+    return key in _SHARED.get({}).get(id(X), (X, {}))[1]

@@ -23,13 +23,16 @@ def verify(model: Model, table: Table) -> None:
     with sharing(rows):
         own = model.output(rows)
         ours = model.reading.predict(model.native(rows))
+        commutes = all(
+            _commutes(model, term, rows, rng) for term in model.reading.terms
+        )
     model.scale = float(np.abs(own).mean())
     tolerance = model.tolerance(np.abs(own).max(keepdims=True))
     if ours.shape != own.shape or not (np.abs(ours - own) <= tolerance).all():
         model.refuse(
             f"what skshap reads in this {model.name} does not reproduce its output"
         )
-    elif not all(_commutes(model, term, rows, rng) for term in model.reading.terms):
+    elif not commutes:
         model.refuse(f"this {model.name} mixes columns before its last step")
 
 

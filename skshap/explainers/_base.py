@@ -225,6 +225,11 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
                     "no effect. To weigh the background, pass background_weight."
                 )
             return estimator
+        if isinstance(X, pd.Series):
+            raise ValueError(
+                "A Series is one row, which cannot train a model. For one column, pass "
+                "X.to_frame(), and select the column with a ColumnTransformer."
+            )
         trainable = registry.is_trainable(estimator) and X is not None
         if not trainable or (y is None and registry.needs_y(estimator)):
             raise NotFittedError(
@@ -306,11 +311,13 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
     ) -> tuple[Array, Array, Efficiency]:
         """Give (n, K, players) values, the predictions if asked for, and their check."""
         n_rows, n_outputs, n_players = self._shape(table)
-        values = np.zeros((n_rows, n_outputs, n_players))
+        values = np.empty((n_rows, n_outputs, n_players))
         predictions = np.empty((n_rows if predict else 0, n_outputs))
         efficiency = Efficiency(self._model, self._method.base_value)
         with Workers(self.n_jobs, self.progress, n_rows) as workers:
             for span, rows in self._chunks(table, n_outputs * n_players):
+                # Fresh pages of np.zeros would fault twice: on reading, then on writing.
+                values[span] = 0
                 with sharing(rows):
                     if predict:
                         predictions[span] = self._model.output(rows)

@@ -66,7 +66,10 @@ def check_parameters(explainer: Any) -> None:
 
 def check_is_model(estimator: Any) -> None:
     """Raise for something that cannot predict, even once it is fitted."""
-    predicts = callable(estimator) or any(hasattr(estimator, m) for m in SPACES)
+    # An unfitted Stacking model has its methods on the class only.
+    predicts = callable(estimator) or any(
+        hasattr(type(estimator), m) or hasattr(estimator, m) for m in SPACES
+    )
     if isinstance(estimator, type) or not predicts:
         raise UnsupportedModelError(
             f"Cannot explain {estimator!r}. Pass an estimator instance with a predict "

@@ -24,7 +24,7 @@ class TreeExplainer(BaseExplainer):
     ----------
     estimator : estimator, Pipeline or native booster
         A model whose output is a sum of trees, alone or behind column-wise steps.
-    feature_perturbation : {"auto", "interventional", "tree_path_dependent"}, \\
+    feature_perturbation : {"auto", "interventional", "tree_path_dependent"}, \
 default="auto"
         What stands in for an unknown feature: the background's values
         ("interventional"), or the shares of the training rows that the trees
@@ -111,9 +111,10 @@ default="auto"
                 f"({max_bytes / 1e9:,.3g} GB). Pass fewer rows, use feature_groups or "
                 "target, or raise max_bytes."
             )
-        matrices = np.zeros(shape)
+        matrices = np.empty(shape)
 
         def solve(span: slice, rows: Table, values: Array, workers: Workers) -> None:
+            matrices[span] = 0
             values[:] = method.interact(rows, matrices[span], workers)
 
         explanation = self._explanation(X, table, solve)

@@ -8,7 +8,7 @@ from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from skshap import TreeExplainer
-from skshap._methods.tree import method, sweep
+from skshap._methods.tree import sweep, tier
 from tests import naive
 
 
@@ -16,13 +16,15 @@ from tests import naive
     params=["direct", "kept tables", "batched tables", "both", "small tasks"]
 )
 def solver(request, monkeypatch):
-    tables = request.param != "direct"
-    monkeypatch.setattr(method.ForestPart, "_tables_pay", lambda *_: tables)
+    def tables_pay(self, n_rows):
+        return request.param != "direct" and self.layout.width <= tier.WIDTHS[-1]
+
+    monkeypatch.setattr(tier.Tier, "_tables_pay", tables_pay)
     if request.param == "batched tables":
-        monkeypatch.setattr(method, "KEPT_BYTES", 0)
-        monkeypatch.setattr(method, "BATCH_BYTES", 20_000)
+        monkeypatch.setattr(tier, "KEPT_BYTES", 0)
+        monkeypatch.setattr(tier, "BATCH_BYTES", 20_000)
     if request.param in ("both", "small tasks"):
-        monkeypatch.setattr(method, "TABLE_WIDTH", 4)
+        monkeypatch.setattr(tier, "WIDTHS", (2, 4))
     if request.param == "small tasks":
         monkeypatch.setattr(sweep, "LEAST_TASK", 100)
         monkeypatch.setattr(sweep, "MOST_TASK", 5e4)
@@ -161,3 +163,29 @@ def test_two_hundred_players_path_dependent(chain):
             by_size = np.convolve(by_size, [shares[j], 1 - x[j]])
         expected[i] = -(1 - x[i] - shares[i]) * (by_size @ weights)
     naive.assert_close(TreeExplainer(chain).fit().transform([x])[0], expected)
+
+
+def test_the_widest_tables(solver):
+    X = np.vstack([np.eye(15), np.zeros((2, 15))])
+    # A last split on a player of the path makes the longest key.
+    X = np.vstack([X, 0.2 * X[:1]])
+    model = DecisionTreeRegressor(random_state=0).fit(
+        X, X @ 3.0 ** np.arange(15)[::-1] ** 0.5
+    )
+    row = np.random.default_rng(0).random((1, 15)) * 0.7
+    explainer = TreeExplainer(model).fit(X[-4:])
+    assert explainer._method.solvers[0].layout.width == 15
+    expected = naive.interventional(model.predict, row, X[-4:])
+    naive.assert_close(explainer.transform(row), expected)
+    naive.assert_close(explainer.explain_interactions(row).values.sum(axis=2), expected)
+
+
+def test_few_of_many_features_are_used(solver):
+    X = np.random.default_rng(0).normal(size=(1200, 9))
+    X[:, [0, 1, 3, 4, 6, 8]] = 0
+    model = DecisionTreeRegressor(max_depth=4).fit(X, X[:, 2] * X[:, 5] + X[:, 7])
+    explainer = TreeExplainer(model).fit(X)
+    assert explainer.base_value_ == pytest.approx(model.predict(X).mean(), abs=1e-12)
+    expected = naive.interventional(model.predict, X[:1], X, solve=naive.interactions)
+    naive.assert_close(explainer.explain_interactions(X[:1]).values, expected)
+    naive.assert_close(explainer.transform(X[:1]), expected.sum(axis=2))

@@ -1,6 +1,5 @@
 """A forest with its players: what every tree solver starts from."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
@@ -8,51 +7,41 @@ import numpy as np
 from scipy import special
 
 from skshap._kernels.tree_layout import cast_roles
-from skshap._kernels.tree_nodes import ROLE
-from skshap._kernels.tree_pairs import PAD
+from skshap._kernels.tree_nodes import PAD, ROLE, Cast
 from skshap._models.forest import FlatForest
 from skshap._typing import Array
 
 
-@dataclass(frozen=True)
 class Layout:
-    """Some of a forest's trees, with the roles of all its nodes."""
+    """A ``Cast``, and the sizes that choose its solver."""
 
-    nodes: Array
-    words: Array
-    roles: Array
-    trees: Array
-    #: The most players on a path of each tree.
-    widths: Array
-    n_players: int
+    def __init__(self, cast: Cast, bulks: Array) -> None:
+        self.cast = cast
+        #: For each tree, about the lines of its tables, and the number of its splits.
+        self.bulks, self.sizes = bulks, cast.trees["stop"] - cast.trees["start"]
+        self.depth = int(cast.trees["depth"].max(initial=0))
+        self.width = int(cast.widths.max(initial=0))
 
     @classmethod
     def of(cls, forest: FlatForest, players: Array, n_players: int) -> Self:
+        """Lay out a forest whose column ``j`` belongs to ``players[j]``."""
         nodes, words, trees, _ = forest
-        roles, widths = np.empty(len(nodes), ROLE), np.zeros(len(trees), np.int64)
+        roles = np.empty(len(nodes), ROLE)
+        widths, bulks = np.zeros((2, len(trees)), np.int64)
         path = np.empty((trees["depth"].max(initial=0), 2), np.int64)
-        cast_roles(nodes, trees, players.astype(np.int64), roles, path, widths)
-        return cls(nodes, words, roles, trees, widths, n_players)
+        cast_roles(nodes, trees, players.astype(np.int64), roles, path, widths, bulks)
+        return cls(Cast(nodes, words, roles, trees, widths, n_players), bulks)
 
     def __len__(self) -> int:
-        return len(self.trees)
+        return len(self.sizes)
 
-    def __getitem__(self, which: slice | Array) -> "Layout":
-        trees, widths = self.trees[which], self.widths[which]
-        return Layout(self.nodes, self.words, self.roles, trees, widths, self.n_players)
+    def __getitem__(self, which: Array) -> "Layout":
+        return Layout(self.part(which), self.bulks[which])
 
-    @property
-    def sizes(self) -> Array:
-        """The number of splits in each tree."""
-        return self.trees["stop"] - self.trees["start"]
-
-    @property
-    def depth(self) -> int:
-        return int(self.trees["depth"].max())
-
-    @property
-    def width(self) -> int:
-        return int(self.widths.max())
+    def part(self, which: slice | Array) -> Cast:
+        """Give some of the trees as the kernels take them."""
+        cast = self.cast
+        return cast._replace(trees=cast.trees[which], widths=cast.widths[which])
 
 
 @lru_cache(maxsize=8)

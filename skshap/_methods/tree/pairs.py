@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from skshap._kernels.simd import LANES
-from skshap._kernels.tree_nodes import WORD
-from skshap._kernels.tree_pairs import CHUNK, REFERENCES, walk
+from skshap._kernels.tree_pairs import REFERENCES, scratch_for, walk_pairs
 from skshap._methods.tree.layout import Layout, beta_table
-from skshap._methods.tree.sweep import Solver, aligned, blocks, padded
+from skshap._methods.tree.sweep import Solver, blocks
 from skshap._typing import Array
 
 
@@ -32,34 +30,15 @@ class Pairs(Solver):
         self.present = present.view("<i8")[:, None]
 
     def solve(self, trees: slice, X: Array, out: Array, block_rows: int) -> None:
-        layout = self.layout[trees]
-        depth, width = layout.depth, layout.width
-        stride = REFERENCES + padded(min(block_rows, len(X)))
-        passes = np.full((2 * depth + 1, stride // WORD), -1, np.int64)
-        failed = aligned(padded(width, CHUNK) // CHUNK, stride, dtype=np.uint16)
-        failed.fill(0)
-        alive = aligned(depth + 1, 2, stride - REFERENCES, dtype=np.int64)
-        scratch = (
-            np.empty(stride // LANES, np.uint8),
-            np.empty(2 * width, np.int64),
-            np.empty(REFERENCES, np.uint16),
-            aligned(CHUNK),
+        cast, beta = self.layout.part(trees), beta_table(self.layout.width)
+        walk = scratch_for(
+            self.layout.depth, self.layout.width, min(block_rows, len(X))
         )
-        forest = (layout.nodes, layout.words, layout.roles, layout.trees)
-        game = (layout.n_players, self.pairs, beta_table(width), self.weights)
         for span, block in blocks(X, block_rows, skip=REFERENCES):
             n_rows = span.stop - span.start
             block[:, : len(self.weights)] = self.references
-            alive[0] = 0
-            alive[0, :, :n_rows] = self.present
-            walk(
-                *forest,
-                *game,
-                block,
-                n_rows,
-                passes,
-                failed,
-                alive,
-                *scratch,
-                out[span],
+            walk.alive[0] = 0
+            walk.alive[0, :, :n_rows] = self.present
+            walk_pairs(
+                cast, self.pairs, beta, self.weights, block, n_rows, walk, out[span]
             )

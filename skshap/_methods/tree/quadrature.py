@@ -5,11 +5,11 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
+from skshap._kernels.blocks import padded
 from skshap._kernels.simd import LANES
-from skshap._kernels.tree_nodes import WORD
-from skshap._kernels.tree_quadrature import integrate
+from skshap._kernels.tree_quadrature import integrate, scratch_for
 from skshap._methods.tree.layout import Layout
-from skshap._methods.tree.sweep import Solver, aligned, by_column, padded
+from skshap._methods.tree.sweep import Solver, by_column
 from skshap._typing import Array
 
 
@@ -25,8 +25,8 @@ def _rules(counts: tuple[int, ...]) -> Array:
 
 def quadrature_costs(layout: Layout, pairs: bool) -> Array:
     """Estimate each tree's cost for one row."""
-    one_pass = 1.1 + 0.05 * layout.widths
-    return layout.sizes * one_pass * (1 + pairs * layout.widths / 5)
+    widths = layout.cast.widths
+    return layout.sizes * (1.1 + 0.05 * widths) * (1 + pairs * widths / 5)
 
 
 class Quadrature(Solver):
@@ -36,35 +36,14 @@ class Quadrature(Solver):
 
     def __init__(self, layout: Layout, pairs: bool) -> None:
         self.layout, self.pairs = layout, pairs
-        n_points = (layout.widths + 1) // 2
-        self.counts = tuple(np.unique(n_points).tolist())
-        self.depth = layout.depth
+        self.counts = tuple(np.unique((layout.cast.widths + 1) // 2).tolist())
         self.costs = quadrature_costs(layout, pairs)
 
     def solve(self, trees: slice, X: Array, out: Array, block_rows: int) -> None:
-        layout, rules = self.layout[trees], _rules(self.counts)
-        n_rows, n_points = min(block_rows, len(X)), self.counts[-1]
-        area = padded(n_rows, LANES) * n_points
-        passes = np.full((2 * self.depth + 1, padded(n_rows) // WORD), -1, np.int64)
-        scratch = (
-            passes,
-            aligned(self.depth, 4, rules.shape[2]),
-            aligned(2 * (self.depth + 1) * area),
-            aligned(2 * area),
-            np.empty(2 * n_points, np.bool_),
-        )
-        forest = (layout.nodes, layout.words, layout.roles, layout.trees, layout.widths)
+        cast, rules = self.layout.part(trees), _rules(self.counts)
+        walk = scratch_for(self.layout.depth, self.counts[-1], min(block_rows, len(X)))
 
         def kernel(block: Array, n_rows: int, columns: Array) -> None:
-            integrate(
-                *forest,
-                layout.n_players,
-                self.pairs,
-                rules,
-                block,
-                n_rows,
-                *scratch,
-                columns,
-            )
+            integrate(cast, self.pairs, rules, block, n_rows, walk, columns)
 
         by_column(X, out, block_rows, kernel)

@@ -1,15 +1,13 @@
 """Run a tree kernel over blocks of rows, in short tasks that keep all threads busy."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
 
-from skshap._kernels.blocks import add_transposed
+from skshap._kernels.blocks import add_transposed, aligned, padded
 from skshap._kernels.simd import LANES
-from skshap._kernels.tree_nodes import WORD
 from skshap._typing import Array
 from skshap._workers import Workers, spans
 
@@ -20,18 +18,6 @@ MOST_TASK = 1.5e8
 OVERHEAD_ROWS = 20
 #: The cells of a block's input or output, past which blocks get fewer rows.
 BLOCK_CELLS = 2**21
-
-
-def aligned(*shape: int, dtype: type = np.float64) -> Array:
-    """Allocate an array that starts on a cache line, so that no vector spans two."""
-    size = np.dtype(dtype).itemsize * math.prod(shape)
-    raw = np.empty(size + 64, np.uint8)
-    start = -raw.ctypes.data % 64
-    return raw[start : start + size].view(dtype).reshape(shape)
-
-
-def padded(n_rows: int, multiple: int = WORD) -> int:
-    return -(-n_rows // multiple) * multiple
 
 
 def blocks(X: Array, size: int, skip: int = 0) -> Iterator[tuple[slice, Array]]:
@@ -76,18 +62,7 @@ class Solver(ABC):
             workers.advance(rows)
             return
 
-        threads = workers.n_threads
-        n_tasks = padded(
-            int(max(cost // MOST_TASK + 1, min(cost // LEAST_TASK, 4 * threads))),
-            threads,
-        )
-        n_blocks = -(-n_rows // size)
-        n_spans = min(
-            n_tasks, padded(n_blocks, threads) if n_blocks >= threads else n_blocks
-        )
-        row_spans = spans(n_rows, padded(-(-n_rows // n_spans), LANES))
-        enough = max(int(cost // MOST_TASK) + 1, threads)
-        tree_runs = cut(self.costs, -(-enough // len(row_spans)))
+        row_spans, tree_runs = self._divide(n_rows, size, cost, workers.n_threads)
 
         def work(task: tuple[slice, slice]) -> Array | None:
             span, trees = task
@@ -103,6 +78,17 @@ class Solver(ABC):
         ):
             if part is not None:
                 out[span] += part
+
+    def _divide(
+        self, n_rows: int, size: int, cost: float, threads: int
+    ) -> tuple[list[slice], list[slice]]:
+        """Share out the rows, and the trees too if the rows fill too few blocks."""
+        short = int(cost // MOST_TASK) + 1
+        wanted = padded(max(short, min(int(cost // LEAST_TASK), 4 * threads)), threads)
+        n_blocks = -(-n_rows // size)
+        n_spans = min(wanted, padded(n_blocks, threads if n_blocks >= threads else 1))
+        row_spans = spans(n_rows, padded(-(-n_rows // n_spans), LANES))
+        return row_spans, cut(self.costs, -(-max(short, threads) // len(row_spans)))
 
 
 def by_column(
