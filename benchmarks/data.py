@@ -16,7 +16,7 @@ def load(package: str, name: str, target: str, drop: tuple[str, ...] = ()) -> Da
     frame = frame.fillna(frame.median())
     y = frame.pop(target).to_numpy(copy=True)
     # With 20 bits of precision, the midpoints that trees split at fit in float32. The
-    # peers that round thresholds then route rows as the model does, and can be compared.
+    # peers that round thresholds then route rows as the model does.
     mantissa, exponent = np.frexp(frame.to_numpy(np.float64))
     return np.ldexp(np.round(mantissa * 2**20), exponent - 20, order="C"), y
 

@@ -70,7 +70,7 @@ def _time_ours(case: Case, model: Any, background: Any, rows: Any) -> tuple[floa
 
 
 def _time_peer(name: str, case: Case, model: Any, background: Any, rows: Any) -> Any:
-    """Give a peer's time, scaled up from fewer rows where it is slow, and its values."""
+    """Give a peer's time, scaled up from fewer rows if it is slow, and its values."""
     make = partial(PEERS[name], model, background, case.pairs)
     if make() is None:
         return None

@@ -1,6 +1,6 @@
-"""First calls, memory, growth and Ctrl-C: ``python -m benchmarks.resources [name ...]``.
+"""First calls, memory, growth and Ctrl-C.
 
-Memory is read from ``/proc``, so this runs on Linux.
+Run ``python -m benchmarks.resources [name ...]``, on Linux: it reads ``/proc``.
 """
 
 import ctypes
@@ -35,7 +35,8 @@ from skshap import Explainer
 
 SCRIPTS = {
     "skshap": "import skshap; skshap.Explainer(model).fit({}).transform(X[:100])",
-    "shap": "import shap; shap.TreeExplainer(model, {}).shap_values(X[:100], check_additivity=False)",
+    "shap": "import shap; shap.TreeExplainer(model, {})"
+    ".shap_values(X[:100], check_additivity=False)",
 }
 
 
@@ -62,7 +63,8 @@ def first_call() -> None:
             cold = best_of(lambda: run("skshap"), 1e-9)
             warm, peer = (best_of(partial(run, library), 4) for library in SCRIPTS)
         print(
-            f"background {background:8} first {cold:.1f} s, then {warm:.2f} s; shap {peer:.2f} s"
+            f"background {background:8} first {cold:.1f} s, then {warm:.2f} s; "
+            f"shap {peer:.2f} s"
         )
 
 
@@ -135,7 +137,8 @@ def growth() -> None:
             job()
             seconds, peak = _measure(job)
             print(
-                f"{kind}, {f'10x {grown}' if grown else base}: {seconds:.2f} s, {peak:.0f} MB"
+                f"{kind}, {f'10x {grown}' if grown else base}: "
+                f"{seconds:.2f} s, {peak:.0f} MB"
             )
 
 

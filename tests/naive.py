@@ -40,7 +40,7 @@ def interactions(game, n_players):
 
 
 def hybrids(X, row, background, known):
-    """Every background row under every coalition; ``known`` is (coalitions, columns)."""
+    """Every background row under each row of ``known``, a mask of the columns."""
     n = background.shape[0]
     source = np.where(
         np.repeat(known, n, axis=0), n, np.tile(range(n), len(known))[:, None]

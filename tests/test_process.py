@@ -83,7 +83,8 @@ def test_no_folder_is_writable():
         from skshap import Explainer
         from skshap._kernels.tree_layout import flatten
         model = DecisionTreeRegressor().fit([[0], [1]], [0, 4])
-        print(Explainer(model).fit().transform([[1]]).round(9), flatten.stats.cache_path)
+        values = Explainer(model).fit().transform([[1]])
+        print(values.round(9), flatten.stats.cache_path)
     """
     assert run(script) == "[[2.]] None"
 

@@ -34,7 +34,7 @@ class Background:
         if not (np.isfinite(weights).all() and weights.min() >= 0 < weights.max()):
             raise ValueError(
                 "background_weight has negative, NaN or infinite weights, or only "
-                "zeros. Pass finite weights of 0 or more, at least one of them positive."
+                "zeros. Pass finite weights of 0 or more, at least one positive."
             )
         weights = weights / weights.max()
         kept = np.flatnonzero(weights)

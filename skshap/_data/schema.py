@@ -2,9 +2,8 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
@@ -13,7 +12,8 @@ from skshap._data.table import as_table, frame_to_array, library_of
 from skshap._typing import Table
 
 
-class Columns(NamedTuple):
+@dataclass(frozen=True)
+class Columns:
     """What a fitted model remembers of its training columns."""
 
     names: Sequence[str] | None = None

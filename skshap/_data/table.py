@@ -60,7 +60,7 @@ def dense(matrix: Matrix) -> Array:
     """Give a matrix as the writable C-ordered float64 array that kernels take."""
     if sparse.issparse(matrix):
         matrix = matrix.toarray()
-    return np.require(matrix, np.float64, "CWE")
+    return np.require(matrix, np.float64, ["C", "W", "E"])
 
 
 def frame_to_array(frame: pd.DataFrame) -> Array:

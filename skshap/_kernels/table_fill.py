@@ -3,9 +3,9 @@
 For a leaf with ``d`` players, let ``c(S)`` be its value times the chance that the
 players outside ``S`` let a row through when unknown: a share of the background, or a
 product of cover shares. A row that passes the players ``Y`` gets, for player ``i``, the
-sum over all ``S`` in ``Y`` of ``c(S) beta(|S| - 1, d - |S|)`` if ``i`` is in ``S``, and of
-``-c(S) beta(|S|, d - |S| - 1)`` if not. So one subset-sum transform, with the players in
-the lanes, fills the table. Pairs of players differ only in these weights.
+sum over all ``S`` in ``Y`` of ``c(S) beta(|S| - 1, d - |S|)`` if ``i`` is in ``S``, and
+of ``-c(S) beta(|S|, d - |S| - 1)`` if not. So one subset-sum transform, with the
+players in the lanes, fills the table. Pairs of players differ only in these weights.
 
 Tables lie end to end, each in *strips* of eight columns.
 """

@@ -102,7 +102,7 @@ def _take_subtree(cut: Cut, tree: Any, unit: Any) -> bool:
             n_bits += 1
         widest, i = max(widest, cut.roles[i].n_slots), i + 1
     unit.n_bits, unit.stop = n_bits, i
-    return n_bits <= max(CHEAP_BITS, widest)
+    return bool(n_bits <= max(CHEAP_BITS, widest))
 
 
 @helper

@@ -2,8 +2,8 @@
 
 For an explained row and a background row, let ``X`` and ``B`` be the players on a
 leaf's path that each fails. The leaf counts only while they are disjoint: the pair is
-then *alive*. With ``p = |B|`` and ``q = |X|``, a player in ``B`` gains ``beta(p - 1, q)``
-of the leaf's value, and one in ``X`` loses ``beta(p, q - 1)``.
+then *alive*. With ``p = |B|`` and ``q = |X|``, a player in ``B`` gains
+``beta(p - 1, q)`` of the leaf's value, and one in ``X`` loses ``beta(p, q - 1)``.
 
 A block starts with ``REFERENCES`` background rows. Each explained row carries the set
 of those that are alive with it, and the walk turns back where none is.

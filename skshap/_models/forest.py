@@ -118,7 +118,7 @@ class Forest:
 
 
 def _plain(array: Array, dtype: type) -> Array:
-    return np.require(array, dtype, "CWAE")
+    return np.require(array, dtype, ["C", "W", "A", "E"])
 
 
 def _flatten(

@@ -259,7 +259,7 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
         self.background_weight_ = None if background is None else background.weights
         self.base_value_ = self._outputs_last(method.base_value[None])[0]
         self.n_features_in_ = schema.n_columns
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if schema.string_names:
             self.feature_names_in_ = np.array(schema.names, dtype=object)
 
@@ -309,14 +309,14 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
     def _compute(
         self, table: Table, solve: Solve, predict: bool
     ) -> tuple[Array, Array, Efficiency]:
-        """Give (n, K, players) values, the predictions if asked for, and their check."""
+        """Give (n, K, players) values, predictions if asked for, and their check."""
         n_rows, n_outputs, n_players = self._shape(table)
         values = np.empty((n_rows, n_outputs, n_players))
         predictions = np.empty((n_rows if predict else 0, n_outputs))
         efficiency = Efficiency(self._model, self._method.base_value)
         with Workers(self.n_jobs, self.progress, n_rows) as workers:
             for span, rows in self._chunks(table, n_outputs * n_players):
-                # Fresh pages of np.zeros would fault twice: on reading, then on writing.
+                # Fresh pages of np.zeros would fault twice: when read, when written.
                 values[span] = 0
                 with sharing(rows):
                     if predict:
@@ -343,7 +343,7 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
             feature_names=list(players.names),
             output_names=list(self._model.output_names),
             column_names=columns,
-            feature_groups=players.groups or None,
+            feature_groups=players.groups,
             report=self._report(efficiency),
         )
 

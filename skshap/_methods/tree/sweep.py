@@ -21,7 +21,7 @@ BLOCK_CELLS = 2**21
 
 
 def blocks(X: Array, size: int, skip: int = 0) -> Iterator[tuple[slice, Array]]:
-    """Yield each run of rows transposed, after ``skip`` columns, in one reused block."""
+    """Yield runs of rows transposed, after ``skip`` columns, in one reused block."""
     block = aligned(X.shape[1], skip + padded(min(size, len(X))))
     for span in spans(len(X), size):
         block.fill(0)

@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from skshap._kernels.table_units import MOST_BITS
 from skshap._kernels.tree_pairs import REFERENCES
 from skshap._methods.additive import Encoded
@@ -25,7 +27,7 @@ BATCH_BYTES = 24 * 2**20
 
 def split(layout: Layout) -> list[Layout]:
     """Group trees by width."""
-    tiers = sum(layout.cast.widths > width for width in WIDTHS)
+    tiers = np.searchsorted(WIDTHS, layout.cast.widths)
     parts = (layout[tiers == tier] for tier in range(len(WIDTHS) + 1))
     return [part for part in parts if len(part)]
 
