@@ -3,7 +3,8 @@
 Run ``python -m benchmarks.sampling [case ...]``; without a case, all run. Every
 background has 100 rows. An error is the squared error over the squared true values.
 Times are for each explained row, with ``fit`` and without compilation. skshap gets 20
-rows in a call; the peers, which start anew for each row, get one.
+rows in a call; the peers, which start anew for each row, get one. For the SVR, skshap's
+time is that of the exact method, which ignores the budget.
 """
 
 import logging
@@ -224,10 +225,7 @@ def speed(*names: str) -> pd.DataFrame:
 
 
 def to_one_percent(name: str) -> pd.DataFrame:
-    """The first budget, in steps of 1.41, whose relative L2 error is at most 1%.
-
-    For the SVR, skshap's time is that of the exact method, which ignores the budget.
-    """
+    """The first budget, in steps of 1.41, whose relative L2 error is at most 1%."""
     work, rows = workload(name), {}
     # A callable has the values of the model that it calls.
     same = workload("mlp") if name == "callable" else work
