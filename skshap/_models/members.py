@@ -33,7 +33,7 @@ def read_members(members: Sequence[Any], methods: Sequence[str]) -> list[Reading
     # Models that were fitted apart may pick their columns by name.
     orders = {
         tuple(name.replace(" ", "_") for name in names)
-        for names, _ in map(registry.columns, members)
+        for names in (registry.columns(member).names for member in members)
         if names is not None
     }
     if len(orders) > 1:
