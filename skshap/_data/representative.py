@@ -68,8 +68,10 @@ def _column(rows: Table, j: int) -> Array:
     column = column.infer_objects()
     if column.dtype.kind in "mM":
         return (column - column.min()).dt.total_seconds().to_numpy(np.float64)
-    kind = np.float64 if pd.api.types.is_numeric_dtype(column) else object
-    return column.to_numpy(kind, na_value=np.nan)
+    if pd.api.types.is_numeric_dtype(column):
+        return column.to_numpy(np.float64, na_value=np.nan)
+    # As text, since cells such as lists cannot be hashed.
+    return column.astype(str).to_numpy(object, na_value="nan")
 
 
 def _ranks(rows: Table, outputs: Array, weights: Array) -> Array:

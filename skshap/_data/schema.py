@@ -1,14 +1,15 @@
 """Match users' tables to the columns that the model takes."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import pandas as pd
+from pandas.api.types import is_object_dtype
 from scipy import sparse
 
 from skshap._data.dtypes import conform, same_dtype
-from skshap._data.table import as_table, frame_to_array, library_of
+from skshap._data.table import as_frame, as_table, frame_to_array, library_of
 from skshap._typing import Table
 
 
@@ -18,6 +19,8 @@ class Columns:
 
     names: Sequence[str] | None = None
     count: int | None = None
+    #: The levels of the columns that must have dtype ``category``, by position.
+    levels: Mapping[int, list[Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,9 @@ class Schema:
     takes_frames: bool
     dtypes: list[Any] | None = None
     polars_schema: Any = None
+    levels: Mapping[int, list[Any]] = field(default_factory=dict)
+    #: The object columns whose gaps are None, which encoders tell from NaN.
+    with_none: frozenset[int] = frozenset()
 
     @classmethod
     def infer(cls, columns: Columns, X: Any) -> Self:
@@ -44,7 +50,8 @@ class Schema:
             count = columns.count if table is None else columns.count or table.shape[1]
             if count is None:
                 raise ValueError("The model's columns are unknown: pass a background.")
-            return cls(count, labels, labels is not None and not sparse.issparse(table))
+            takes_frames = labels is not None and not sparse.issparse(table)
+            return cls(count, labels, takes_frames, levels=columns.levels)
 
         named = labels is not None
         frame = _select(table, table.columns if labels is None else labels)
@@ -56,8 +63,13 @@ class Schema:
             columns.count or frame.shape[1],
             frame.columns,
             takes_frames,
-            list(frame.dtypes),
+            list(_with_levels(frame, columns.levels).dtypes),
             X.select(list(frame.columns)).collect_schema() if polars else None,
+            with_none=frozenset(
+                j
+                for j, dtype in enumerate(frame.dtypes)
+                if is_object_dtype(dtype) and _has_none(frame.iloc[:, j])
+            ),
         )
 
     @property
@@ -93,11 +105,13 @@ class Schema:
         if not isinstance(table, pd.DataFrame):
             if not self.takes_frames:
                 return table
-            table = pd.DataFrame(table, columns=self.labels).infer_objects()
+            table = as_frame(table, self.labels)
         elif self.labels is not None and table.columns.tolist() != self.labels.tolist():
             table = table.set_axis(self.labels, axis=1)
-        if self.dtypes is not None:
-            table = _with_dtypes(table, self.dtypes)
+        if self.dtypes is None:
+            table = _with_levels(table, self.levels)
+        else:
+            table = _with_dtypes(table, dict(enumerate(self.dtypes)), self.with_none)
         return table if self.takes_frames else frame_to_array(table)
 
     def match(self, X: Any, caller: str = "the model") -> Table:
@@ -124,20 +138,36 @@ def _are_strings(labels: pd.Index) -> bool:
     return labels.inferred_type == "string"
 
 
-def _with_dtypes(frame: pd.DataFrame, dtypes: list[Any]) -> pd.DataFrame:
-    pairs = enumerate(zip(frame.dtypes, dtypes, strict=True))
-    differing = [j for j, (has, wants) in pairs if not same_dtype(has, wants)]
+def _has_none(column: pd.Series) -> bool:
+    return any(gap is None for gap in column[column.isna()])
+
+
+def _with_levels(frame: pd.DataFrame, levels: Mapping[int, list[Any]]) -> pd.DataFrame:
+    plain = [
+        j for j in levels if not isinstance(frame.dtypes.iloc[j], pd.CategoricalDtype)
+    ]
+    return _with_dtypes(frame, {j: pd.CategoricalDtype(levels[j]) for j in plain})
+
+
+def _with_dtypes(
+    frame: pd.DataFrame, dtypes: dict[int, Any], with_none: frozenset[int] = frozenset()
+) -> pd.DataFrame:
+    has = frame.dtypes.tolist() if dtypes else []
+    differing = [j for j, wants in dtypes.items() if not same_dtype(has[j], wants)]
     if differing:
         frame = frame.copy(deep=False)
-        for j in differing:
-            frame.isetitem(j, conform(frame.iloc[:, j], dtypes[j]))
+    for j in differing:
+        column = conform(frame.iloc[:, j], dtypes[j])
+        frame.isetitem(
+            j, column.where(column.notna(), None) if j in with_none else column
+        )
     return frame
 
 
 def _select(frame: pd.DataFrame, labels: pd.Index) -> pd.DataFrame:
     if labels.is_unique and frame.columns.tolist() == labels.tolist():
         return frame
-    # Boosters store every label as a string, and LightGBM with "_" for spaces.
+    # Boosters store labels as strings: XGBoost joins a tuple, LightGBM drops spaces.
     exact: dict[Hashable, list[int]] = {}
     loose: dict[Hashable, list[int]] = {}
     for j, label in enumerate(frame.columns):
@@ -160,4 +190,5 @@ def _select(frame: pd.DataFrame, labels: pd.Index) -> pd.DataFrame:
 
 
 def _underscored(label: Hashable) -> str:
-    return str(label).replace(" ", "_")
+    parts = label if isinstance(label, tuple) else [label]
+    return " ".join(map(str, parts)).replace(" ", "_")

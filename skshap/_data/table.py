@@ -25,12 +25,24 @@ def as_table(X: Any) -> Table:
     if library_of(X) == "polars":
         X = X.lazy().collect().to_pandas() if hasattr(X, "lazy") else X.to_numpy()
     if isinstance(X, pd.Series):
-        X = X.to_frame().T.infer_objects()
+        X = as_frame(X.to_numpy()[None], X.index).set_axis([X.name or 0])
     if not isinstance(X, pd.DataFrame):
         X = _as_matrix(X)
     if X.shape[0] == 0:
         raise ValueError(f"X has no rows (shape={X.shape}). Pass at least one.")
     return X
+
+
+def as_frame(array: Array, columns: pd.Index | None) -> pd.DataFrame:
+    """Label an array. Columns of text stay objects, or pandas would make None NaN."""
+    if array.dtype != object:
+        return pd.DataFrame(array, columns=columns)
+    objects = pd.DataFrame(array, columns=columns, dtype=object)
+    frame = objects.infer_objects()
+    for j, dtype in enumerate(frame.dtypes):
+        if isinstance(dtype, pd.StringDtype):
+            frame.isetitem(j, objects.iloc[:, j])
+    return frame
 
 
 def _as_matrix(X: Any) -> Table:

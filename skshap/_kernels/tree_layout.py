@@ -145,7 +145,9 @@ def predict(
 
 
 @kernel
-def expect(nodes: Array, trees: Array, reach: Array, out: Array) -> None:
+def expect(
+    nodes: Array, trees: Array, absolute: bool, reach: Array, out: Array
+) -> None:
     """Add the trees' cover-weighted means to ``out``. ``reach`` is scratch by level."""
     for tree in trees:
         mean = 0.0
@@ -153,8 +155,11 @@ def expect(nodes: Array, trees: Array, reach: Array, out: Array) -> None:
             node, parent = nodes[i], nodes[i - nodes[i].up]
             share = parent.right_share if node.side else parent.left_share
             reach[node.level] = reach[node.level - 1] * share if node.level else 1.0
-            leaves = (
-                node.left_share * node.left_value + node.right_share * node.right_value
+            left, right = (
+                node.left_share * node.left_value,
+                node.right_share * node.right_value,
             )
-            mean += reach[node.level] * leaves
+            mean += reach[node.level] * (
+                abs(left) + abs(right) if absolute else left + right
+            )
         out[tree.output] += mean

@@ -18,6 +18,9 @@ CHUNK_CELLS = 2**22
 class Part(ABC):
     """The exact solver of one term."""
 
+    #: Whether it needs the background's rows after ``fit``.
+    reads_later: ClassVar[bool] = True
+
     def __init__(self, game: Game, term: Term) -> None:
         self.model = game.model
         self.term = term
@@ -90,7 +93,10 @@ class Additive(Method):
         self.solvers = [solvers[type(term.core)](game, term) for term in reading.terms]
         large = marginal and len(game.given or ()) > AUTO_BACKGROUND
         free = large and all(solver.size_is_free for solver in self.solvers)
-        self.background = game.background(size_is_free=free) if marginal else None
+        later = any(solver.reads_later for solver in self.solvers)
+        self.background = (
+            game.background(size_is_free=free, read_later=later) if marginal else None
+        )
         bases = [solver.fit(self.background, workers) for solver in self.solvers]
         self.base_value = sum(bases, start=reading.offset)
 

@@ -1,7 +1,7 @@
 """What every method is given, and what it gives."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from skshap._data.background import Background
@@ -26,8 +26,13 @@ class Game:
     #: Fixed at ``fit``, so that every call samples alike.
     seed: int = 0
 
-    def background(self, *, size_is_free: bool = False) -> Background:
-        """Choose the background. Say if the method's cost ignores its size."""
+    def background(
+        self, *, size_is_free: bool = False, read_later: bool = True
+    ) -> Background:
+        """Choose the background. Say if the method's cost ignores its size.
+
+        Rows that are ``read_later`` than ``fit`` are copied: users edit theirs.
+        """
         if self.given is None:
             raise ValueError(
                 "This method needs a background: call fit(X) with rows that are "
@@ -37,7 +42,8 @@ class Game:
         if isinstance(most, str):
             most = None if size_is_free else AUTO_BACKGROUND
         if most is None or len(self.given) <= most:
-            return self.given
+            rows = self.given.rows
+            return replace(self.given, rows=rows.copy() if read_later else rows)
         return represent(self.given, self.model.output, most)
 
     def players_of(self, term: Term) -> Array:

@@ -16,6 +16,8 @@ from skshap._workers import Workers, spans
 class LinearPart(Part):
     """The values of one linear term."""
 
+    reads_later = False
+
     def __init__(self, game: Game, term: Term) -> None:
         super().__init__(game, term)
         assert isinstance(term.core, Linear)

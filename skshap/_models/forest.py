@@ -21,10 +21,11 @@ class FlatForest(NamedTuple):
     trees: Array
     constant: Array
 
-    def expect(self) -> Array:
-        """Give the mean output under the covers."""
-        out, reach = self.constant.copy(), np.empty(self.trees["depth"].max(initial=0))
-        expect(self.nodes, self.trees, reach, out)
+    def expect(self, absolute: bool = False) -> Array:
+        """Give the mean output under the covers, or that of the leaves' sizes."""
+        out = np.abs(self.constant) if absolute else self.constant.copy()
+        reach = np.empty(self.trees["depth"].max(initial=0))
+        expect(self.nodes, self.trees, absolute, reach, out)
         return out
 
     def predict(self, X: Array, workers: Workers | None = None) -> Array:

@@ -1,6 +1,7 @@
 """A fitted model, narrowed to one scale and to the outputs to explain."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from skshap._models import registry
 from skshap._models.reading import Reading, Term
 from skshap._models.response import SPACES, Response
 from skshap._models.sharing import is_known, once
+from skshap._models.steps.chain import call_safely
 from skshap._typing import Array, Matrix, Table
 from skshap.exceptions import UnsupportedModelError
 
@@ -41,8 +43,9 @@ class Model:
         self.response = registry.respond(self.estimator, response_method)
         self.space = SPACES.get(self.response.method, "margin")
         self.rounding = 0.0
-        #: The size of a typical output, measured when the reading is verified.
-        self.scale = 0.0
+        #: The size of a typical output, and of the terms that it is summed from. Both
+        #: are measured when the reading is verified.
+        self.scale = self.magnitude = 0.0
         self.reading: Reading | None = None
         self.refusal = ""
         self._accepted: set[Hashable] = set()
@@ -109,14 +112,17 @@ class Model:
         """How far the model's own output may be from exact arithmetic."""
         if not self.rounding:
             return TOLERANCE * scale
-        # A float32 sum rounds at the size of its terms, which the offset may cancel.
-        offset = 0.0 if self.reading is None else np.abs(self.reading.offset).max()
-        return np.maximum(TOLERANCE * scale, self.rounding * (scale + offset))
+        # A float32 sum rounds at the size of its terms, even where they cancel.
+        return np.maximum(TOLERANCE * scale, self.rounding * (scale + self.magnitude))
 
     def _call(self, table: Table) -> Array:
         n_rows = table.shape[0]
         try:
-            returned = once("output", self.response.function, self.native(table))
+            returned = once(
+                "output",
+                partial(call_safely, self.response.function),
+                self.native(table),
+            )
         except ValueError as error:
             raise ValueError(
                 f"{self.name} rejects these rows: {error}\nPass rows that the model "

@@ -6,6 +6,7 @@ from skshap._data.mixing import mix
 from skshap._data.table import dense, take
 from skshap._models.encoding import Numeric
 from skshap._models.forest import Forest
+from skshap._models.linear import Linear
 from skshap._models.model import Model
 from skshap._models.reading import Term
 from skshap._models.sharing import sharing
@@ -23,6 +24,9 @@ def verify(model: Model, table: Table) -> None:
     with sharing(rows):
         own = model.output(rows)
         ours = model.reading.predict(model.native(rows))
+        if model.rounding:
+            sizes = (_size(model, term, rows) for term in model.reading.terms)
+            model.magnitude = float(np.abs(model.reading.offset).max() + sum(sizes))
         commutes = all(
             _commutes(model, term, rows, rng) for term in model.reading.terms
         )
@@ -34,6 +38,16 @@ def verify(model: Model, table: Table) -> None:
         )
     elif not commutes:
         model.refuse(f"this {model.name} mixes columns before its last step")
+
+
+def _size(model: Model, term: Term, rows: Table) -> float:
+    """Estimate the sum of the absolute values that a term adds up."""
+    if isinstance(term.core, Linear):
+        encoded = dense(term.encode(model.native(rows)))
+        return float((np.abs(encoded) @ np.abs(term.core.coef)).max())
+    if isinstance(term.core, Forest):
+        return float(term.core.flat.expect(absolute=True).max())
+    return 0.0
 
 
 def _commutes(model: Model, term: Term, rows: Table, rng: np.random.Generator) -> bool:

@@ -240,7 +240,8 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
         if get_config()["enable_metadata_routing"]:
             fit_params = process_routing(self, "fit", **fit_params).estimator.fit
         estimator = clone(estimator)
-        estimator.fit(X, y, **fit_params)
+        # Training may change its input, which is also the background.
+        estimator.fit(copy.deepcopy(X), y, **fit_params)
         return estimator
 
     def _draw_seed(self) -> int:
@@ -354,7 +355,7 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
     def _as_given(self, X: Any, table: Table) -> Any:
         if library_of(X) == "polars" and isinstance(table, pd.DataFrame):
             return X.lazy().select(list(table.columns)).collect()
-        return table
+        return table.copy()
 
     def _rename(self, columns: list[str]) -> Players:
         schema = self._model.schema

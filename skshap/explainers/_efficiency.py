@@ -34,8 +34,9 @@ class Efficiency:
                 f"Row {first_row + row}: the base value and the SHAP values add up to "
                 f"{sums[row, k]:.9g}, but {self.model.name} gives "
                 f"{predictions[row, k]:.9g} (tolerance {tolerances[row, k]:.2g}). If "
-                "the model has changed since fit, fit the explainer again; if it is "
-                "random, seed it; otherwise explain its predict method as a callable."
+                "the model has changed since fit, fit the explainer again. If its "
+                "output for a row varies from call to call, seed it, or regularise it "
+                "if it is ill-conditioned. Otherwise explain its predict as a callable."
             )
         worst = np.argmax(residuals)
         if self.max_residual is None or residuals.flat[worst] > self.max_residual:

@@ -149,11 +149,13 @@ def _run_fold(
     n_rows = X.shape[0]
     fit_params = _pick_params(routed.fit, train, n_rows)
     explainer.fit(_pick(X, train), _pick(y, train), **fit_params)
-    held_out, score = _pick(X, test), None
+    explanation, score = explainer.explain(_pick(X, test)), None
     if scorer is not None:
         score_params = _pick_params(routed.score, test, n_rows)
-        score = scorer(explainer.estimator_, held_out, _pick(y, test), **score_params)
-    return Fold(test, explainer.explain(held_out), score)
+        score = scorer(
+            explainer.estimator_, _pick(X, test), _pick(y, test), **score_params
+        )
+    return Fold(test, explanation, score)
 
 
 def _pick(value: Any, rows: Array) -> Any:

@@ -231,3 +231,56 @@ def test_a_polars_callable_gets_polars():
     explanation = Explainer(strict).fit(X[1:3]).explain(X[3:])
     naive.assert_close(explanation.values, [[1.25, 2.75]])
     assert explanation.data.equals(X[3:])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda X: X.to_numpy(),
+        lambda X: X.iloc[0],
+        lambda X: pl.from_pandas(X.astype("string")),
+    ],
+)
+def test_none_stays_none(form):
+    X = pd.DataFrame({"a": [None, "x", "y"] * 4, "b": ["u", "v"] * 6}, dtype=object)
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), Ridge())
+    model.fit(X, np.tile([9, 0, 1], 4))
+    explanation = Explainer(model).fit(X).explain(form(X[:1]))
+    naive.assert_close(explanation.predictions, model.predict(X[:1]))
+
+
+def test_integer_levels_are_not_taken_for_codes():
+    xgboost = pytest.importorskip("xgboost", "3.1", "earlier versions store no levels")
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {"x": rng.random(80), "c": pd.Categorical(rng.choice([3, 1, 2], 80))}
+    )
+    model = xgboost.XGBRegressor(n_estimators=5, enable_categorical=True)
+    model.fit(X, X.x + 5 * (X.c == 2))
+    plain = X.astype({"c": int})
+    for explainer in (Explainer(model).fit(), Explainer(model).fit(plain)):
+        naive.assert_close(explainer.explain(plain).predictions, model.predict(X))
+        naive.assert_close(explainer.transform(X.iloc[4]), explainer.transform(X[4:5]))
+
+
+def test_columns_with_two_levels(numbers):
+    xgboost = pytest.importorskip("xgboost")
+    X = numbers[0].set_axis(
+        pd.MultiIndex.from_product([["u", "v"], ["a", "b"]]), axis=1
+    )
+    model = xgboost.XGBRegressor(n_estimators=5).fit(X, numbers[1])
+    values = Explainer(model).fit(X[:5]).transform(X.iloc[:3, ::-1])
+    array = X.to_numpy()
+    naive.assert_close(
+        values, naive.interventional(model.predict, array[:3], array[:5]), 1e-6
+    )
+
+
+def test_a_column_of_lists_in_a_large_background():
+    X = pd.DataFrame({"tags": [["a"] * (i % 4) for i in range(300)], "x": range(300)})
+    explainer = Explainer(
+        lambda frame: frame.tags.map(len) + frame.x, max_background=20
+    )
+    values = explainer.fit(X).transform(X[3:4])
+    mean = explainer.background_weight_ @ explainer.background_.tags.map(len)
+    assert values[0, 0] == pytest.approx(3 - mean)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, StackingRegressor
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import StandardScaler
@@ -177,3 +177,38 @@ def test_progress(
     monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
     Explainer(forest, progress=progress).fit(iris[0]).transform(iris[0])
     assert ("30/30" in capsys.readouterr().err) == shown
+
+
+def test_a_model_that_can_predict_only_once_it_is_fitted(iris):
+    X = iris[0]
+    explainer = Explainer(StackingRegressor([("ridge", Ridge())], cv=2)).fit(
+        X, X.a * X.b
+    )
+    expected = naive.interventional(explainer.estimator_.predict, X[:2], X)
+    naive.assert_close(explainer.transform(X[:2]), expected)
+
+
+def test_a_series_cannot_train_a_model(iris):
+    with pytest.raises(ValueError, match=r"A Series is one row.*to_frame"):
+        Explainer(Ridge()).fit(iris[0].a, iris[0].b)
+
+
+def test_float32_terms_that_cancel():
+    Z = np.random.default_rng(0).normal(size=(300, 3))
+    start = 2000 + 5 * Z[:, 0]
+    X = np.column_stack([start, start + 3 + Z[:, 1], Z[:, 2]]).astype(np.float32)
+    model = Ridge().fit(X, (Z[:, 1] + Z[:, 2]).astype(np.float32))
+    wide = X.astype(np.float64)
+    expected = naive.interventional(model.predict, wide[:3], wide)
+    naive.assert_close(LinearExplainer(model).fit(X).transform(X)[:3], expected)
+
+
+def test_float32_leaves_that_cancel():
+    xgboost = pytest.importorskip("xgboost")
+    X = np.random.default_rng(0).normal(size=(3000, 4))
+    X = X[np.argsort(X[:, 0])]
+    model = xgboost.XGBRegressor(base_score=0).fit(X, np.exp(4 * X[:, 0]))
+    values = TreeExplainer(model).fit(X[:20]).transform(X)
+    naive.assert_close(
+        values[::600], naive.interventional(model.predict, X[::600], X[:20]), 1e-6
+    )

@@ -82,7 +82,13 @@ class _Objective:
 
 def columns(estimator: Any) -> Columns:
     booster = _booster(estimator)
-    return Columns(booster.feature_names, booster.num_features())
+    codes = (
+        stored_codes(_model(_learner(booster)))
+        if "c" in (booster.feature_types or ())
+        else {}
+    )
+    levels = {j: list(own) for j, own in codes.items()}
+    return Columns(booster.feature_names, booster.num_features(), levels)
 
 
 def is_fitted(estimator: Any) -> bool:
@@ -126,12 +132,20 @@ def respond(estimator: Any, method: str) -> Response:
 
 
 def read(estimator: Any, method: str) -> Reading:
-    dump = bytes(_booster(estimator).save_raw("ubj"))
-    learner = Parser(dump, _wanted_arrays).value()["learner"]
+    learner = _learner(_booster(estimator))
     objective = _Objective.of(estimator, learner)
     is_linear = learner["gradient_booster"]["name"] == "gblinear"
     margin = (_read_linear if is_linear else _read_trees)(estimator, learner, objective)
     return _on_scale(margin, objective, method)
+
+
+def _learner(booster: Any) -> dict[str, Any]:
+    return Parser(bytes(booster.save_raw("ubj")), _wanted_arrays).value()["learner"]
+
+
+def _model(learner: dict[str, Any]) -> dict[str, Any]:
+    booster = learner["gradient_booster"]
+    return booster.get("gbtree", booster)["model"]
 
 
 def _wanted_arrays(tree: dict[str, Any]) -> set[str]:
@@ -205,8 +219,7 @@ def _read_linear(
 def _read_trees(
     estimator: Any, learner: dict[str, Any], objective: _Objective
 ) -> Reading:
-    booster = learner["gradient_booster"]
-    model = booster.get("gbtree", booster)["model"]
+    booster, model = learner["gradient_booster"], _model(learner)
     forest = _forest(model["trees"], np.array(model["tree_info"]), objective.width)
     if len(weights := booster.get("weight_drop", model.get("weight_drop", []))):
         weights = np.repeat(weights, model["trees"]["left_children"].sizes)
