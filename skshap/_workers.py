@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from time import monotonic
 from typing import Any, Self, TypeVar
 
@@ -26,6 +26,13 @@ def count_threads(n_jobs: int | None) -> int:
     if n_jobs is None:
         return 1
     return max(1, min(most, n_jobs if n_jobs > 0 else most + 1 + n_jobs))
+
+
+def _result(future: Future[Result]) -> Result:
+    # A Ctrl-C just before an endless wait would be heard only after it.
+    while not wait([future], timeout=0.1).done:
+        pass
+    return future.result()
 
 
 class Workers:
@@ -99,6 +106,6 @@ class Workers:
         for task in tasks:
             waiting.append(self._pool.submit(work, task))
             if len(waiting) > 2 * self.n_threads:
-                yield waiting.popleft().result()
+                yield _result(waiting.popleft())
         while waiting:
-            yield waiting.popleft().result()
+            yield _result(waiting.popleft())

@@ -1,6 +1,6 @@
 """The players of the game: columns, alone or in groups."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Self
@@ -48,7 +48,7 @@ class Players:
 
 
 def _positions(group: str, members: Any, columns: list[str]) -> list[int]:
-    if isinstance(members, str | Integral):
+    if isinstance(members, str) or not isinstance(members, Collection):
         members = [members]
     if len(members) == 0:
         raise ValueError(f"feature_groups[{group!r}] is empty. List its columns.")
@@ -59,7 +59,8 @@ def position_of(column: Any, columns: Sequence[str]) -> int:
     """Find a column by its name or, failing that, its position."""
     if str(column) in columns:
         return columns.index(str(column))
-    if isinstance(column, Integral) and 0 <= int(column) < len(columns):
+    is_position = isinstance(column, Integral) and not isinstance(column, bool)
+    if is_position and 0 <= int(column) < len(columns):
         return int(column)
     raise ValueError(
         f"{column!r} is not a column of the model. Use a position below "

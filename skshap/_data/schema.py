@@ -5,12 +5,18 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import pandas as pd
-from pandas.api.types import is_object_dtype
 from scipy import sparse
 
-from skshap._data.dtypes import conform, same_dtype
+from skshap._data.dtypes import (
+    categorical_columns,
+    check_same_levels,
+    gaps_of,
+    with_dtypes,
+    with_gaps,
+    with_levels,
+)
 from skshap._data.table import as_frame, as_table, frame_to_array, library_of
-from skshap._typing import Table
+from skshap._typing import Array, Table
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,9 @@ class Columns:
     names: Sequence[str] | None = None
     count: int | None = None
     #: The levels of the columns that must have dtype ``category``, by position.
-    levels: Mapping[int, list[Any]] = field(default_factory=dict)
+    levels: Mapping[int, Any] = field(default_factory=dict)
+    #: Whether it knows categories only by their codes, so that their order matters.
+    by_code: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,9 +43,10 @@ class Schema:
     takes_frames: bool
     dtypes: list[Any] | None = None
     polars_schema: Any = None
-    levels: Mapping[int, list[Any]] = field(default_factory=dict)
-    #: The object columns whose gaps are None, which encoders tell from NaN.
-    with_none: frozenset[int] = frozenset()
+    levels: Mapping[int, Any] = field(default_factory=dict)
+    #: None or NaN, for each object column with gaps. Encoders tell the two apart.
+    gaps: Mapping[int, Any] = field(default_factory=dict)
+    by_code: bool = False
 
     @classmethod
     def infer(cls, columns: Columns, X: Any) -> Self:
@@ -63,13 +72,10 @@ class Schema:
             columns.count or frame.shape[1],
             frame.columns,
             takes_frames,
-            list(_with_levels(frame, columns.levels).dtypes),
+            list(with_levels(frame, columns.levels).dtypes),
             X.select(list(frame.columns)).collect_schema() if polars else None,
-            with_none=frozenset(
-                j
-                for j, dtype in enumerate(frame.dtypes)
-                if is_object_dtype(dtype) and _has_none(frame.iloc[:, j])
-            ),
+            gaps=gaps_of(frame),
+            by_code=columns.by_code,
         )
 
     @property
@@ -96,7 +102,8 @@ class Schema:
                 f"{self.n_columns} features as input. Pass the columns that the model "
                 "was trained on, in that order."
             )
-        return table
+        # pandas 2 gives polars' nulls as None, whatever the background's gaps are.
+        return with_gaps(table, self.gaps) if library_of(X) == "polars" else table
 
     def conform(self, table: Table) -> Table:
         """Give selected rows in the container and dtypes that the model takes."""
@@ -105,14 +112,28 @@ class Schema:
         if not isinstance(table, pd.DataFrame):
             if not self.takes_frames:
                 return table
-            table = as_frame(table, self.labels)
-        elif self.labels is not None and table.columns.tolist() != self.labels.tolist():
-            table = table.set_axis(self.labels, axis=1)
-        if self.dtypes is None:
-            table = _with_levels(table, self.levels)
+            table = self._label(table)
         else:
-            table = _with_dtypes(table, dict(enumerate(self.dtypes)), self.with_none)
+            if (
+                self.labels is not None
+                and table.columns.tolist() != self.labels.tolist()
+            ):
+                table = table.set_axis(self.labels, axis=1)
+            table = with_levels(table, self.levels)
+        if self.dtypes is not None:
+            if self.by_code:
+                check_same_levels(table, self.dtypes)
+            table = with_dtypes(table, dict(enumerate(self.dtypes)), self.gaps)
         return table if self.takes_frames else frame_to_array(table)
+
+    def _label(self, array: Array) -> pd.DataFrame:
+        categorical = categorical_columns(self.dtypes or ())
+        if categorical and array.dtype.kind in "fiub":
+            raise ValueError(
+                f"X is an array of numbers, but {[self.names[j] for j in categorical]} "
+                "are categories, so they could be levels or codes. Pass a frame."
+            )
+        return as_frame(array, self.labels)
 
     def match(self, X: Any, caller: str = "the model") -> Table:
         """Select and conform."""
@@ -129,39 +150,16 @@ class Schema:
             column = frame[name]
             if column.dtype != dtype:
                 cast = column.cast(dtype, strict=False)
-                if cast.cast(column.dtype, strict=False).equals(column):
+                same = cast.null_count() == column.null_count()
+                if column.dtype.is_numeric() or column.dtype.is_temporal():
+                    same = cast.cast(column.dtype, strict=False).equals(column)
+                if same:
                     frame = frame.with_columns(cast)
         return frame
 
 
 def _are_strings(labels: pd.Index) -> bool:
     return labels.inferred_type == "string"
-
-
-def _has_none(column: pd.Series) -> bool:
-    return any(gap is None for gap in column[column.isna()])
-
-
-def _with_levels(frame: pd.DataFrame, levels: Mapping[int, list[Any]]) -> pd.DataFrame:
-    plain = [
-        j for j in levels if not isinstance(frame.dtypes.iloc[j], pd.CategoricalDtype)
-    ]
-    return _with_dtypes(frame, {j: pd.CategoricalDtype(levels[j]) for j in plain})
-
-
-def _with_dtypes(
-    frame: pd.DataFrame, dtypes: dict[int, Any], with_none: frozenset[int] = frozenset()
-) -> pd.DataFrame:
-    has = frame.dtypes.tolist() if dtypes else []
-    differing = [j for j, wants in dtypes.items() if not same_dtype(has[j], wants)]
-    if differing:
-        frame = frame.copy(deep=False)
-    for j in differing:
-        column = conform(frame.iloc[:, j], dtypes[j])
-        frame.isetitem(
-            j, column.where(column.notna(), None) if j in with_none else column
-        )
-    return frame
 
 
 def _select(frame: pd.DataFrame, labels: pd.Index) -> pd.DataFrame:

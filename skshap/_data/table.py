@@ -24,6 +24,8 @@ def as_table(X: Any) -> Table:
         )
     if library_of(X) == "polars":
         X = X.lazy().collect().to_pandas() if hasattr(X, "lazy") else X.to_numpy()
+    elif hasattr(X, "to_pandas"):
+        X = X.to_pandas()
     if isinstance(X, pd.Series):
         X = as_frame(X.to_numpy()[None], X.index).set_axis([X.name or 0])
     if not isinstance(X, pd.DataFrame):

@@ -37,7 +37,11 @@ class LinearPart(Part):
         return True
 
     def fit(self, background: Background | None, workers: Workers) -> Array:
-        assert background is not None
+        if background is None:
+            raise ValueError(
+                f"This {self.model.name} has a linear part, which needs a background: "
+                "call fit(X), and leave feature_perturbation at 'auto'."
+            )
         self.mean = np.zeros(len(self.coef))
         for X, weights in encoded_chunks(self.model, self.term, background):
             self.mean += weights @ X

@@ -90,12 +90,6 @@ def number_levels(levels: Iterable[Hashable]) -> Codes:
     return {level: code for code, level in enumerate(levels) if not _is_nan(level)}
 
 
-def categorical_columns(frame: pd.DataFrame) -> list[int]:
-    """Give the positions of the columns whose dtype is ``category``."""
-    dtypes = enumerate(frame.dtypes)
-    return [j for j, dtype in dtypes if isinstance(dtype, pd.CategoricalDtype)]
-
-
 def _is_nan(value: Any) -> bool:
     return isinstance(value, float | np.floating) and np.isnan(value)
 

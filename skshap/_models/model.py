@@ -113,7 +113,10 @@ class Model:
         if not self.rounding:
             return TOLERANCE * scale
         # A float32 sum rounds at the size of its terms, even where they cancel.
-        return np.maximum(TOLERANCE * scale, self.rounding * (scale + self.magnitude))
+        # Behind an exponential or a sigmoid, that error is a share of the output.
+        linked = self.reading is not None and self.reading.link is not None
+        terms = self.magnitude * (scale if linked else 1)
+        return np.maximum(TOLERANCE * scale, self.rounding * (scale + terms))
 
     def _call(self, table: Table) -> Array:
         n_rows = table.shape[0]
@@ -134,7 +137,7 @@ class Model:
                 f"{self.name} returned shape {output.shape} for {n_rows} rows. It must "
                 f"return shape ({n_rows},) or ({n_rows}, n_outputs)."
             )
-        if output.dtype.kind in "US":
+        if isinstance(output.flat[0], str | bytes):
             raise ValueError(
                 f"{self.name} returned text. It must return numbers, such as "
                 "probabilities."

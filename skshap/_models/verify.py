@@ -8,9 +8,10 @@ from skshap._models.encoding import Numeric
 from skshap._models.forest import Forest
 from skshap._models.linear import Linear
 from skshap._models.model import Model
+from skshap._models.network import Network
 from skshap._models.reading import Term
 from skshap._models.sharing import sharing
-from skshap._typing import Array, Table
+from skshap._typing import Table
 
 N_ROWS = 64
 
@@ -45,6 +46,12 @@ def _size(model: Model, term: Term, rows: Table) -> float:
     if isinstance(term.core, Linear):
         encoded = dense(term.encode(model.native(rows)))
         return float((np.abs(encoded) @ np.abs(term.core.coef)).max())
+    if isinstance(term.core, Network):
+        # The first layer's rounding, carried on as independent errors are.
+        squares = np.square(dense(term.encode(model.native(rows))))
+        for weights in term.core.weights:
+            squares = squares @ np.square(weights)
+        return float(np.sqrt(squares.max()))
     if isinstance(term.core, Forest):
         return float(term.core.flat.expect(absolute=True).max())
     return 0.0
@@ -62,7 +69,7 @@ def _commutes(model: Model, term: Term, rows: Table, rng: np.random.Generator) -
     return np.allclose(mixed, expected, rtol=1e-9, atol=0, equal_nan=True)
 
 
-def probe_rows(model: Model) -> Array | None:
+def probe_rows(model: Model) -> Table | None:
     """Make up rows on both sides of a plain numeric forest's thresholds.
 
     They stand in for a missing background. Other models take input that cannot be
@@ -80,4 +87,4 @@ def probe_rows(model: Model) -> Array | None:
     values = forest.threshold[nodes] * rng.choice([1, 1 + 1e-6, 1 - 1e-6], len(nodes))
     places = rng.integers(N_ROWS, size=len(nodes))
     rows[places, term.columns[forest.feature[nodes]]] = values
-    return rows
+    return model.schema.conform(rows)

@@ -112,7 +112,7 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
         model = Model(estimator, schema, self.response_method, self.target, sample)
         probes = probe_rows(model) if given is None else given.rows
         if probes is not None:
-            verify(model, schema.conform(probes))
+            verify(model, probes)
         game = Game(model, players, given, self.max_background, self._draw_seed())
         with Workers(self.n_jobs) as workers:
             method = self._make_method(game, workers)

@@ -8,24 +8,24 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
-from skshap._data.table import library_of
+from skshap._data.table import as_table, library_of
 from skshap._typing import Array
 
 Class = TypeVar("Class", bound=type)
 
 
 def accepts_dask(cls: Class) -> Class:
-    """Hand Dask input to `lazy_transform`, in an explainer or an owner of one.
+    """Hand Dask input to `lazy_transform`, and make a Series a row.
 
     This wraps ``transform`` from outside, since the wrapper that ``set_output`` puts
-    around it would compute the result.
+    around it would compute a lazy result, and take a Series' names for its index.
     """
     eager = cls.transform  # type: ignore[attr-defined]
 
     @wraps(eager)
     def transform(self: Any, X: Any) -> Any:
         if library_of(X) != "dask":
-            return eager(self, X)
+            return eager(self, as_table(X) if isinstance(X, pd.Series) else X)
         return lazy_transform(getattr(self, "explainer_", self), X)
 
     cls.transform = transform  # type: ignore[attr-defined]

@@ -11,6 +11,7 @@ from sklearn.utils import Tags, get_tags
 
 from skshap._models.nesting import last_step
 from skshap._models.response import SPACES
+from skshap._models.steps.chain import spare
 from skshap._typing import Array
 
 #: From the name of a method to its output.
@@ -39,7 +40,7 @@ class Judge:
 
     def of_rows(self, X: Any) -> Score:
         """Score the model itself."""
-        return self.scorer(self.estimator, X, self.y, **self._options)
+        return self.scorer(self.estimator, spare(X), self.y, **self._options)
 
     def of_outputs(self, outputs: Outputs) -> Score:
         """Score the model's outputs."""

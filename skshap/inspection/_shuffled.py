@@ -21,6 +21,7 @@ from skshap._models.forest import FlatForest, Forest
 from skshap._models.linear import Linear
 from skshap._models.model import Model
 from skshap._models.nesting import last_step, parts_of
+from skshap._models.steps.chain import spare
 from skshap._typing import Array, Table
 from skshap._workers import Workers, spans
 from skshap.inspection._subject import Subject
@@ -114,7 +115,7 @@ class OwnOutputs:
 
     def _call(self, method: str, table: Table) -> Any:
         subject = self.subject
-        return getattr(subject.estimator, method)(subject.schema.native(table))
+        return getattr(subject.estimator, method)(spare(subject.schema.native(table)))
 
 
 class ReadOutputs:

@@ -18,6 +18,7 @@ from sklearn.model_selection import (
 )
 from sklearn.utils.parallel import Parallel, delayed
 
+from skshap._data.schema import Schema
 from skshap._data.table import as_table, library_of
 from skshap._models import registry
 from skshap._typing import Array
@@ -51,7 +52,18 @@ def check_data(explainer: Any, X: Any, y: Any) -> tuple[Any, Any]:
             f"X has {X.shape[0]} rows, but y has shape {y.shape}. Pass a target for "
             "each row."
         )
-    return X, y
+    return _model_columns(explainer, X), y
+
+
+def _model_columns(explainer: Any, X: Any) -> Any:
+    """Keep the columns that a fitted model knows: the others may hold the target."""
+    model = explainer.estimator
+    if library_of(X) not in ("pandas", "polars") or not registry.is_fitted(model):
+        return X
+    if (columns := registry.columns(model)).names is None:
+        return X
+    table = Schema.infer(columns, None).select(X)
+    return table if isinstance(X, pd.DataFrame) else X.select(list(table.columns))
 
 
 def split(explainer: Any, X: Any, y: Any, cv: Any, routed: Routed) -> list[Split]:

@@ -38,11 +38,20 @@ def router(owner: str, explainer: Any, cv: Any, scorer: Any = None) -> MetadataR
 
 
 def route(
-    owner: str, params: Mapping[str, Any], explainer: Any, cv: Any, scorer: Any = None
+    owner: str,
+    params: Mapping[str, Any],
+    explainer: Any,
+    cv: Any,
+    scorer: Any = None,
+    groups: Any = None,
 ) -> Routed:
-    """Follow the requests; without routing, all but ``groups`` goes to ``fit``."""
+    """Follow the requests. Without routing, ``groups`` go to the splitter (those in
+    ``params`` if there are no others), and the rest goes to ``fit``.
+    """
     if not get_config()["enable_metadata_routing"]:
-        fit = {name: value for name, value in params.items() if name != "groups"}
-        return Routed(fit, {"groups": params.get("groups")}, {})
+        fit = dict(params)
+        groups = fit.pop("groups", None) if groups is None else groups
+        return Routed(fit, {"groups": groups}, {})
+    params = {**params} if groups is None else {**params, "groups": groups}
     routed = process_routing(router(owner, explainer, cv, scorer), "fit", **params)
     return Routed(routed.explainer.fit, routed.splitter.split, routed.scorer.score)

@@ -1,6 +1,7 @@
 """Select features by their SHAP importance on held-out rows."""
 
 from collections.abc import Callable
+from itertools import compress
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -103,7 +104,8 @@ class ShapSelector(SelectorMixin, CrossValidated):
         self : object
             The fitted selector.
         """
-        X, y, routed = self._prepare(X, y, params)
+        given = X
+        X, y, routed = self._prepare(given, y, params)
         schema = Schema.infer(Columns(), X)
         players = Players.group(schema.names, self.explainer.feature_groups)
         count = _count_kept(self.n_features_to_select, len(players))
@@ -136,8 +138,13 @@ class ShapSelector(SelectorMixin, CrossValidated):
         else:
             kept = ranks < count
 
+        support = kept[players.of_column]
+        if hasattr(given, "columns"):
+            # A fitted model may know only some of the frame's columns.
+            chosen = set(compress(X.columns, support))
+            X, support = given, np.array([name in chosen for name in given.columns])
         validate_data(self, X, skip_check_array=True)
-        self.support_ = kept[players.of_column]
+        self.support_ = support
         self.importances_ = pd.Series(importances, players.names, name="importance")
         self.thresholds_ = None if count else pd.Series(thresholds, players.names)
         return self

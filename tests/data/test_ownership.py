@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
 from skshap import Explainer, cross_val_explain
+from skshap.inspection import permutation_importance
 from tests import naive
 
 
@@ -82,3 +83,17 @@ def test_a_study_whose_scorer_changes_the_rows(data):
         for model in (in_place(), safe)
     ]
     naive.assert_close(*(study.explanation.values for study in studies))
+
+
+@pytest.mark.parametrize("scoring", [None, lambda model, X, y: model.score(X, y)])
+def test_permutation_importance_of_a_model_that_changes_its_input(data, scoring):
+    X, y = data
+    given, safe = X.copy(), make_pipeline(StandardScaler(), Ridge())
+    found = [
+        permutation_importance(
+            model.fit(X.copy(), y), given, y, scoring=scoring, random_state=0
+        ).importances
+        for model in (in_place(), safe)
+    ]
+    naive.assert_close(*found)
+    np.testing.assert_array_equal(given, X)

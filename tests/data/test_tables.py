@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import sparse
 from sklearn.compose import make_column_transformer
@@ -58,6 +59,7 @@ FORMS = {
     "categories": lambda X: X.astype("category"),
     "unlabelled frame": lambda X: pd.DataFrame(X.to_numpy()),
     "polars": lambda X: pl.from_pandas(X[X.columns[::-1]].assign(id=1)),
+    "arrow table": lambda X: pa.Table.from_pandas(X[X.columns[::-1]]),
     "lazy polars": lambda X: pl.from_pandas(X).lazy(),
     "list": lambda X: X.to_numpy().tolist(),
     "fortran": lambda X: np.asfortranarray(X),
@@ -89,6 +91,8 @@ def test_forms_of_the_background(numbers, form):
 def test_a_series_is_one_row(fitted):
     explainer, X, expected = fitted
     naive.assert_close(explainer.transform(X.iloc[2][::-1]), expected[2:3])
+    frame = explainer.set_output(transform="pandas").transform(X.iloc[2])
+    assert list(frame.index) == [12]
 
 
 def test_memory_mapped(fitted, tmp_path):
@@ -196,6 +200,12 @@ def test_mixed_dtypes(mixed, form, black_box):
     naive.assert_close(explainer.transform(X.iloc[21]), expected[1:2])
 
 
+def test_ambiguous_dates_are_refused(mixed):
+    model, X = mixed
+    with pytest.raises(ValueError, match=r"'when' holds dates.*to_datetime"):
+        Explainer(model).fit(X[:8]).transform(X[:2].assign(when="01/02/2020"))
+
+
 def test_unseen_level(mixed):
     model, X = mixed
     rows = X[20:23].assign(home=["own", "boat", "rent"])
@@ -253,7 +263,10 @@ def test_integer_levels_are_not_taken_for_codes():
     xgboost = pytest.importorskip("xgboost", "3.1", "earlier versions store no levels")
     rng = np.random.default_rng(0)
     X = pd.DataFrame(
-        {"x": rng.random(80), "c": pd.Categorical(rng.choice([3, 1, 2], 80))}
+        {
+            "x": rng.random(80),
+            "c": pd.Categorical(rng.choice([3, 1, 2], 80).astype("i1")),
+        }
     )
     model = xgboost.XGBRegressor(n_estimators=5, enable_categorical=True)
     model.fit(X, X.x + 5 * (X.c == 2))
@@ -261,6 +274,11 @@ def test_integer_levels_are_not_taken_for_codes():
     for explainer in (Explainer(model).fit(), Explainer(model).fit(plain)):
         naive.assert_close(explainer.explain(plain).predictions, model.predict(X))
         naive.assert_close(explainer.transform(X.iloc[4]), explainer.transform(X[4:5]))
+    codes = np.column_stack([X.x, X.c.cat.codes])
+    for explainer in (Explainer(model).fit(), Explainer(model).fit(codes)):
+        naive.assert_close(explainer.explain(codes).predictions, model.predict(X))
+    with pytest.raises(ValueError, match=r"levels or codes. Pass a frame"):
+        Explainer(model).fit(X).transform(codes)
 
 
 def test_columns_with_two_levels(numbers):
@@ -284,3 +302,18 @@ def test_a_column_of_lists_in_a_large_background():
     values = explainer.fit(X).transform(X[3:4])
     mean = explainer.background_weight_ @ explainer.background_.tags.map(len)
     assert values[0, 0] == pytest.approx(3 - mean)
+
+
+def test_levels_in_two_orders_are_right_or_refused():
+    xgboost = pytest.importorskip("xgboost")
+    X = pd.DataFrame(
+        {"c": pd.Categorical(["lo", "mid", "hi"] * 9, ["lo", "mid", "hi"])}
+    )
+    model = xgboost.XGBRegressor(n_estimators=5, enable_categorical=True)
+    model.fit(X, X.c.cat.codes)
+    explainer = Explainer(model).fit(X.astype(str).astype("category"))
+    if tuple(map(int, xgboost.__version__.split(".")[:2])) >= (3, 1):
+        naive.assert_close(explainer.explain(X).predictions, model.predict(X))
+    else:
+        with pytest.raises(ValueError, match="remembers only codes"):
+            explainer.explain(X)

@@ -4,9 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
-from sklearn.ensemble import RandomForestClassifier, StackingRegressor
+from sklearn.ensemble import RandomForestClassifier, StackingRegressor, VotingRegressor
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.neural_network import MLPRegressor
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
@@ -17,6 +20,7 @@ from skshap import (
     TreeExplainer,
     UnsupportedModelError,
     _workers,
+    available_methods,
 )
 from skshap.explainers import _base
 from tests import naive
@@ -89,6 +93,8 @@ def test_chunks_join_up(iris, forest, monkeypatch):
         ({"random_state": -1}, "random_state must be"),
         ({"feature_groups": ["a"]}, "feature_groups must be"),
         ({"feature_groups": {"g": []}}, "is empty"),
+        ({"feature_groups": {"g": [True, False]}}, "True is not a column"),
+        ({"feature_groups": {"g": slice(2)}}, "is not a column"),
         ({"feature_groups": {"g": ["e"]}}, "'e' is not a column"),
         ({"feature_groups": {"g": ["a"], "h": ["a"]}}, "'a' is in both 'g' and 'h'"),
         ({"feature_groups": {"a": ["b", "c"]}}, "name of a column outside it"),
@@ -212,3 +218,47 @@ def test_float32_leaves_that_cancel():
     naive.assert_close(
         values[::600], naive.interventional(model.predict, X[::600], X[:20]), 1e-6
     )
+
+
+def test_a_float32_network_on_unscaled_columns():
+    Z = np.random.default_rng(0).normal(size=(300, 4))
+    X = (Z * [1, 10, 100, 1] + [5, 50, 2000, 0]).astype(np.float32)
+    model = MLPRegressor(hidden_layer_sizes=(50,), max_iter=100, random_state=0)
+    model.fit(X, Z[:, 0] + Z[:, 1] * Z[:, 2])
+    assert "deep" in available_methods(model, X)
+    wide = X.astype(np.float64)
+    expected = naive.interventional(model.predict, wide[:3], wide[:11])
+    naive.assert_close(Explainer(model).fit(X[:11]).transform(X)[:3], expected)
+
+
+def test_the_tolerance_behind_a_link_follows_the_output(iris):
+    xgboost = pytest.importorskip("xgboost")
+    X = iris[0]
+    model = xgboost.XGBRegressor(objective="reg:gamma", n_estimators=3)
+    model.fit(X, 1e-4 * X.a)
+    report = Explainer(model, response_method="predict").fit(X).explain(X).report
+    assert report.tolerance < 1e-3 * model.predict(X).mean()
+
+
+def test_a_model_that_looks_at_its_batch_is_refused(iris):
+    with pytest.raises(UnsupportedModelError, match="depends on the other rows"):
+        Explainer(lambda X: (X.a - X.a.mean()) * X.b).fit(iris[0])
+
+
+def test_labels_are_no_numbers(iris, forest):
+    with pytest.raises(ValueError, match=r"returned text.*probabilities"):
+        Explainer(forest.predict).fit(iris[0])
+
+
+def test_a_linear_member_needs_a_background(iris):
+    model = VotingRegressor([("tree", DecisionTreeRegressor()), ("ridge", Ridge())])
+    with pytest.raises(ValueError, match="linear part, which needs a background"):
+        Explainer(model.fit(iris[0], iris[0].a)).fit()
+
+
+def test_unfitted_steps_before_a_frozen_model(iris):
+    X = iris[0]
+    frozen = FrozenEstimator(Ridge().fit(X.to_numpy(), X.a))
+    explainer = Explainer(make_pipeline(StandardScaler(), frozen)).fit(X, X.a)
+    expected = naive.interventional(explainer.estimator_.predict, X[:2], X)
+    naive.assert_close(explainer.transform(X[:2]), expected)

@@ -3,6 +3,7 @@
 import pickle
 import signal
 import threading
+import time
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -246,6 +247,8 @@ def test_an_interrupt_stops_the_threads(monkeypatch):
         calls.append(None)
         if len(calls) == 3:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        if len(calls) >= 3:
+            time.sleep(0.1)  # The main thread may have to wait for a core.
         return evaluate(*arguments)
 
     monkeypatch.setattr(Compiled, "evaluate", interrupt)

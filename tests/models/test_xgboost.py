@@ -208,11 +208,13 @@ def test_native_categories(one_hot):
     check_contributions(model, frame)
     check(model, reorder_levels(frame))
     explainer = TreeExplainer(model).fit(frame[3:15])
-    values = explainer.transform(reorder_levels(frame)[:3])
-    naive.assert_close(values, check(model, frame).values)
+    expected = check(model, frame).values
     if VERSION < (3, 1):
         check(model, with_unseen_level(frame))
+        with pytest.raises(ValueError, match="remembers only codes"):
+            explainer.transform(reorder_levels(frame)[:3])
     else:
+        naive.assert_close(explainer.transform(reorder_levels(frame)[:3]), expected)
         assert_rejects(model, frame, with_unseen_level(frame), "bb")
 
 

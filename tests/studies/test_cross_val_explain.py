@@ -165,7 +165,8 @@ def test_parameters_are_cut_to_the_fold_with_and_without_routing():
         routed = cross_val_explain(explainer, X, y, scoring=scorer, **options)
 
     train, test = next(options["cv"].split(X, y, GROUPS))
-    model = Ridge().fit(X.iloc[train], y[train], weights[train])
+    # Models are trained on a copy, whose memory order decides the last bit.
+    model = Ridge().fit(X.iloc[train].copy(), y[train], weights[train])
     expected = naive.interventional(
         model.predict, X.iloc[test], X.iloc[train], weights=weights[::-1][train]
     )

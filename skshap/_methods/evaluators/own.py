@@ -7,12 +7,30 @@ import numpy as np
 from scipy import sparse
 
 from skshap._data.mixing import comparable, differing, mix_pairs, stack
+from skshap._data.table import take
 from skshap._methods.base import Game
 from skshap._methods.evaluators.base import Evaluator, mark_players
+from skshap._models.model import Model
 from skshap._typing import Array, Table
+from skshap.exceptions import UnsupportedModelError
 
 BATCH_ROWS = 2**15
 BATCH_CELLS = 2**22
+
+
+def _check_row_by_row(model: Model, background: Table) -> None:
+    """Refuse a model whose output depends on the batch: its values would add up."""
+    n_rows = min(background.shape[0], 32)
+    if n_rows < 2:
+        return
+    cuts = (slice(0, n_rows), slice(0, 1), slice(1, n_rows))
+    together, *apart = (model.output(take(background, cut)) for cut in cuts)
+    if np.abs(together - np.vstack(apart)).max() > 1e-3 * np.abs(together).max():
+        raise UnsupportedModelError(
+            f"The output of {model.name} for a row depends on the other rows or on "
+            "chance, so it has no Shapley values. Seed it, and let it take statistics "
+            "such as means from the training data, not from the rows that it is given."
+        )
 
 
 class OwnOutput(Evaluator):
@@ -24,6 +42,7 @@ class OwnOutput(Evaluator):
         self.model = game.model
         self.players = game.players
         self.background = background
+        _check_row_by_row(self.model, background)
 
     def bind(self, rows: Table) -> Self:
         bound = copy.copy(self)

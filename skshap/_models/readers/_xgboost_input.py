@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from skshap._data.dtypes import categorical_columns
 from skshap._data.table import as_table
 from skshap._models.encoding import (
     Coded,
     Codes,
     Numeric,
-    categorical_columns,
     number_levels,
 )
 from skshap._typing import Array, Matrix
@@ -30,7 +30,7 @@ class TreeInput:
 
     def __call__(self, X: Any) -> Array:
         X = as_table(X)
-        columns = categorical_columns(X) if isinstance(X, pd.DataFrame) else []
+        columns = categorical_columns(X.dtypes) if isinstance(X, pd.DataFrame) else []
         codes = {j: self._codes_of(X, j) for j in columns}
         values = (Coded(self.numeric, codes) if codes else self.numeric)(X)
         if np.isnan(self.missing):
@@ -62,14 +62,19 @@ class LinearInput:
         return matrix
 
 
-def stored_codes(model: dict[str, Any]) -> dict[int, Codes]:
-    """Give the codes of the levels that a model remembers."""
+def stored_levels(model: dict[str, Any]) -> dict[int, Any]:
+    """Give the levels that a model remembers, by column."""
     columns = enumerate(map(_levels, model.get("cats", {}).get("enc", [])))
-    return {j: number_levels(levels) for j, levels in columns if levels}
+    return {j: levels for j, levels in columns if len(levels)}
 
 
-def _levels(stored: dict[str, Array]) -> list[Any]:
+def stored_codes(model: dict[str, Any]) -> dict[int, Codes]:
+    """Give the code of each of those levels."""
+    return {j: number_levels(levels) for j, levels in stored_levels(model).items()}
+
+
+def _levels(stored: dict[str, Array]) -> Any:
     if "offsets" not in stored:
-        return stored["values"].tolist()
+        return stored["values"].astype(stored["values"].dtype.newbyteorder("="))
     text = stored["values"].tobytes()
     return [text[a:b].decode(errors="replace") for a, b in pairwise(stored["offsets"])]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from skshap._data.dtypes import categorical_columns
 from skshap._data.schema import Columns
 from skshap._data.table import as_table
 from skshap._models import links, response
@@ -15,7 +16,6 @@ from skshap._models.encoding import (
     Coded,
     Codes,
     Numeric,
-    categorical_columns,
     number_levels,
 )
 from skshap._models.forest import Forest
@@ -182,7 +182,7 @@ class _Input:
         return np.hstack([values, np.trunc(values[:, self.whole]), nonzero])
 
     def _codes_of(self, frame: pd.DataFrame) -> dict[int, Codes]:
-        columns = categorical_columns(frame)
+        columns = categorical_columns(frame.dtypes)
         if self.codes is None:
             return {j: number_levels(frame.dtypes.iloc[j].categories) for j in columns}
         return dict(zip(columns, self.codes, strict=True))

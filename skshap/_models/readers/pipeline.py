@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 from skshap._data.schema import Columns
@@ -46,8 +47,13 @@ def columns(estimator: Any) -> Columns:
 
 
 def is_fitted(estimator: Any) -> bool:
-    # As in scikit-learn, the last step decides: the others may need no fitting.
-    return registry.is_fitted(estimator.steps[-1][1])
+    # As in scikit-learn, the last step decides: the others may need no fitting. But a
+    # frozen one survives cloning, and says nothing of those before it.
+    last = estimator.steps[-1][1]
+    if registry.is_trainable(last):
+        return registry.is_fitted(last)
+    own = [step for step in active(estimator.steps) if isinstance(step, BaseEstimator)]
+    return all(map(registry.is_fitted, own))
 
 
 def _columns_of_step(step: Any) -> Columns:

@@ -18,7 +18,12 @@ from skshap._models.forest import Forest
 from skshap._models.linear import Linear
 from skshap._models.readers._forests import bounds, used_columns, with_right_codes
 from skshap._models.readers._ubjson import Joined, Parser
-from skshap._models.readers._xgboost_input import LinearInput, TreeInput, stored_codes
+from skshap._models.readers._xgboost_input import (
+    LinearInput,
+    TreeInput,
+    stored_codes,
+    stored_levels,
+)
 from skshap._models.reading import Link, Reading, Term
 from skshap._models.response import Response
 from skshap._typing import Array
@@ -82,13 +87,10 @@ class _Objective:
 
 def columns(estimator: Any) -> Columns:
     booster = _booster(estimator)
-    codes = (
-        stored_codes(_model(_learner(booster)))
-        if "c" in (booster.feature_types or ())
-        else {}
-    )
-    levels = {j: list(own) for j, own in codes.items()}
-    return Columns(booster.feature_names, booster.num_features(), levels)
+    categorical = "c" in (booster.feature_types or ())
+    levels = stored_levels(_model(_learner(booster))) if categorical else {}
+    by_code = categorical and not levels
+    return Columns(booster.feature_names, booster.num_features(), levels, by_code)
 
 
 def is_fitted(estimator: Any) -> bool:

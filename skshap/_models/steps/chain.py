@@ -28,20 +28,20 @@ class Behind:
         return self.function(once(tuple(map(id, self.steps)), self._transform, X))
 
     def _transform(self, X: Any) -> Any:
-        X = _spare(X)
+        X = spare(X)
         for step in self.steps:
             X = step.transform(X)
         return X
 
 
-def _spare(X: Any) -> Any:
+def spare(X: Any) -> Any:
     """Copy rows. Steps with copy=False, and much users' code, change their input."""
     return X.copy() if hasattr(X, "copy") else X
 
 
 def call_safely(function: Callable[[Any], Any], X: Any) -> Any:
     """Call a model's function, leaving ``X`` as it is."""
-    return function(X if isinstance(function, Behind) else _spare(X))
+    return function(X if isinstance(function, Behind) else spare(X))
 
 
 def read_behind(steps: tuple[Any, ...], sources: Array, reading: Reading) -> Reading:
