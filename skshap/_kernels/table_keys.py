@@ -137,7 +137,11 @@ def look_up(
     """Add a block's values to ``out[place, row]``."""
     strip, table, n_members, fetched = 0, 0, 0, 0
     for t in range(len(cut.trees)):
-        _route_tree(cut, cut.trees[t], block, n_rows, rows)
+        if n_rows <= LANES:
+            # With a constant, the loops over words compile away.
+            _route_tree(cut, cut.trees[t], block, np.intp(LANES), rows)
+        else:
+            _route_tree(cut, cut.trees[t], block, n_rows, rows)
         for u in range(cut.bounds[t], cut.bounds[t + 1]):
             unit = cut.units[np.uintp(u)]
             _make_keys(unit, n_members, n_rows, rows)

@@ -234,7 +234,7 @@ def test_a_float32_network_on_unscaled_columns():
 def test_the_tolerance_behind_a_link_follows_the_output(iris):
     xgboost = pytest.importorskip("xgboost")
     X = iris[0]
-    model = xgboost.XGBRegressor(objective="reg:gamma", n_estimators=3)
+    model = xgboost.XGBRegressor(objective="reg:gamma", n_estimators=3, base_score=5e-4)
     model.fit(X, 1e-4 * X.a)
     report = Explainer(model, response_method="predict").fit(X).explain(X).report
     assert report.tolerance < 1e-3 * model.predict(X).mean()
