@@ -20,6 +20,8 @@ from skshap import Explainer, TreeExplainer
 PATIENCE = 0.7
 #: Woodelf spreads a fixed cost over its rows, so it gets at least this many at once.
 AMORTISED_ROWS = 10_000
+#: Rows are served in turn, so that one row's data does not stay in the cache.
+SERVED_ROWS = 50
 AGREEMENT = 1e-4
 
 
@@ -32,7 +34,8 @@ class Case:
     n_rows: int
     n_background: int = 0
     pairs: bool = False
-    #: Serving: the explainers are made beforehand, and skshap checks nothing.
+    #: Serving: each row has a call of its own, the explainers are made beforehand, and
+    #: skshap checks nothing. Times are for one call.
     serving: bool = False
     labelled: bool = False
 
@@ -46,6 +49,14 @@ def _best(job: Callable[[], Any], seconds: float) -> tuple[float, Any]:
     """Repeat a job for about so long, and give its best time and its result."""
     last: deque[Any] = deque(maxlen=1)
     return best_of(lambda: last.append(job()), seconds), last[0]
+
+
+def _serve(explain: Explain, rows: Any, seconds: float) -> tuple[float, Any]:
+    singles = [_rows(rows, np.array([i])) for i in range(SERVED_ROWS)]
+    if _best(partial(explain, singles[0]), 1e-9)[0] > 0.02:
+        singles = singles[:3]
+    best, values = _best(lambda: [explain(row) for row in singles], seconds)
+    return best / len(singles), np.concatenate(values)
 
 
 def _ours(case: Case, model: Any, background: Any) -> Explain:
@@ -63,9 +74,9 @@ def _ours(case: Case, model: Any, background: Any) -> Explain:
 
 def _time_ours(case: Case, model: Any, background: Any, rows: Any) -> tuple[float, Any]:
     explain = _ours(case, model, background)
-    explain(rows)
+    explain(_rows(rows, np.arange(case.n_rows)))
     if case.serving:
-        return _best(lambda: explain(rows), 1)
+        return _serve(explain, rows, 1)
     return _best(lambda: _ours(case, model, background)(rows), 1)
 
 
@@ -75,6 +86,8 @@ def _time_peer(name: str, case: Case, model: Any, background: Any, rows: Any) ->
     if make() is None:
         return None
     making, explain = _best(make, 1e-9)
+    if case.serving:
+        return _serve(explain, rows, 0.5)
     count, before = (
         min(case.n_rows, AMORTISED_ROWS if name == "woodelf" else 1),
         (0, 0.0),
@@ -90,7 +103,7 @@ def _time_peer(name: str, case: Case, model: Any, background: Any, rows: Any) ->
         before, count = (count, seconds), min(case.n_rows, 4 * count)
     slope = (seconds - before[1]) / (count - before[0])
     total = seconds + slope * (case.n_rows - count)
-    return total + (0 if case.serving else making), np.asarray(values)
+    return total + making, np.asarray(values)
 
 
 def _share_agreeing(ours: np.ndarray, theirs: np.ndarray) -> float:
@@ -111,7 +124,7 @@ def _ms(seconds: float) -> str:
 def race(case: Case) -> tuple[float, bool]:
     """Print a case's line. Give its ratio, and whether a peer confirms the values."""
     model, X = case.setup()
-    rows = _rows(X, np.arange(case.n_rows))
+    rows = _rows(X, np.arange(SERVED_ROWS if case.serving else case.n_rows))
     background = (
         _rows(X, -1 - np.arange(case.n_background)) if case.n_background else None
     )

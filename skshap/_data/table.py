@@ -17,22 +17,25 @@ def library_of(value: object) -> str:
 
 def as_table(X: Any) -> Table:
     """Turn what a user passed into a table with rows, changing no value."""
-    if library_of(X) == "dask":
+    if not isinstance(X, pd.DataFrame):
+        X = _convert(X)
+    if X.shape[0] == 0:
+        raise ValueError(f"X has no rows (shape={X.shape}). Pass at least one.")
+    return X
+
+
+def _convert(X: Any) -> Table:
+    library = library_of(X)
+    if library == "dask":
         raise TypeError(
             "Only transform takes Dask collections. Pass rows in memory, such as "
             "X.sample(frac=0.01).compute()."
         )
-    if library_of(X) == "polars":
-        X = X.lazy().collect().to_pandas() if hasattr(X, "lazy") else X.to_numpy()
-    elif hasattr(X, "to_pandas"):
-        X = X.to_pandas()
     if isinstance(X, pd.Series):
-        X = as_frame(X.to_numpy()[None], X.index).set_axis([X.name or 0])
-    if not isinstance(X, pd.DataFrame):
-        X = _as_matrix(X)
-    if X.shape[0] == 0:
-        raise ValueError(f"X has no rows (shape={X.shape}). Pass at least one.")
-    return X
+        return as_frame(X.to_numpy()[None], X.index).set_axis([X.name or 0])
+    if library == "polars":
+        X = X.lazy().collect() if hasattr(X, "lazy") else X.to_numpy()
+    return as_table(X.to_pandas()) if hasattr(X, "to_pandas") else _as_matrix(X)
 
 
 def as_frame(array: Array, columns: pd.Index | None) -> pd.DataFrame:

@@ -56,10 +56,12 @@ class LinearPart(Part):
             workers.advance(rows)
             return
 
+        by_output = np.ascontiguousarray(self.coef.T)
+
         def add_span(span: slice) -> None:
             centred = dense(X[span]) - self.mean
             if self.one_to_one:
-                values[span] += centred[:, None, :] * self.coef.T
+                values[span] += centred[:, None, :] * by_output
             else:
                 flat[span] += centred @ self.spread
 

@@ -35,6 +35,10 @@ class Numeric:
         return values.astype(np.float64, copy=False)
 
     def _dense(self, X: Any) -> Array:
+        # pandas takes longer to pick columns than to convert a few whole rows.
+        few = isinstance(X, pd.DataFrame) and len(X) < 64
+        if few and (whole := X.to_numpy()).dtype.kind == "f":
+            X = whole
         is_frame = isinstance(X, pd.DataFrame)
         X = X if is_frame else np.asarray(X)
         if self.columns is not None and len(self.columns) < X.shape[1]:
