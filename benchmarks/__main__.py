@@ -4,7 +4,16 @@ import subprocess
 import sys
 
 failed = []
-for name in ("trees", "grid", "sampling", "pipelines", "studies", "plots", "resources"):
+for name in (
+    "trees",
+    "grid",
+    "kernels",
+    "sampling",
+    "pipelines",
+    "studies",
+    "plots",
+    "resources",
+):
     print(f"\n=== {name}", flush=True)
     if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode:
         failed.append(name)

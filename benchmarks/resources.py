@@ -143,10 +143,10 @@ def growth() -> None:
 
 
 def interrupt() -> None:
-    """The time from Ctrl-C to the exception, two seconds into long work."""
+    """The time from Ctrl-C to the exception, at three moments of long work."""
     X, y = hotel_rates()
     models = {name: trained(name)[0] for name in ("depth 10", "full forest")}
-    for model in (MLPRegressor(max_iter=5), KNeighborsRegressor(), SVR()):
+    for model in (MLPRegressor(tol=1e9), KNeighborsRegressor(), SVR()):
         models[type(model).__name__] = model.fit(X[:3000], y[:3000])
     models["callable"] = Ridge().fit(X, y).predict
     rows = np.tile(X, (60, 1))

@@ -28,7 +28,7 @@ def represent(
     """Choose at most ``size`` rows, the same whatever the order of the given ones."""
     order, weights = _candidates(background, max(MOST_ROWS, 2 * size))
     rows = take(background.rows, order)
-    outputs = [output(take(rows, span)) for span in spans(len(weights), 4096)]
+    outputs = [output(take(rows, span)) for span in spans(len(weights), 2048)]
     ranks = _ranks(rows, np.concatenate(outputs), weights)
     chosen, counts = np.unique(_herd(ranks, weights, size), return_counts=True)
     return Background(take(rows, chosen), counts / size)

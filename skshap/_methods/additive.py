@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from skshap._data.background import Background
 from skshap._data.table import dense, take
-from skshap._methods.base import AUTO_BACKGROUND, Game, Method
+from skshap._methods.base import AUTO_BACKGROUND, CHUNK_ROWS, Game, Method
 from skshap._models.model import Model
 from skshap._models.reading import Term
 from skshap._typing import Array, Matrix, Table
@@ -25,6 +25,11 @@ class Part(ABC):
         self.model = game.model
         self.term = term
         self.players = game.players_of(term)
+
+    @property
+    def chunk_rows(self) -> int:
+        """The most rows that the model predicts well within a second."""
+        return CHUNK_ROWS
 
     @property
     def size_is_free(self) -> bool:
@@ -91,6 +96,7 @@ class Additive(Method):
         solvers = dict(self.parts)
         self.model = game.model
         self.solvers = [solvers[type(term.core)](game, term) for term in reading.terms]
+        self.chunk_rows = min(solver.chunk_rows for solver in self.solvers)
         large = marginal and len(game.given or ()) > AUTO_BACKGROUND
         free = large and all(solver.size_is_free for solver in self.solvers)
         later = any(solver.reads_later for solver in self.solvers)

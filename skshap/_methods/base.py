@@ -13,6 +13,8 @@ from skshap._typing import Array, Table
 from skshap._workers import Workers
 
 AUTO_BACKGROUND = 200
+#: Ctrl-C waits for the model's own prediction of a chunk, which can be slow.
+CHUNK_ROWS = 512
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class Method(ABC):
     exact: bool = True
     #: Whether ``explain`` fills in standard errors.
     sampled: bool = False
+    #: The most rows that ``explain`` gets at once.
+    chunk_rows: int = CHUNK_ROWS
     background: Background | None
     #: The value of the empty coalition, shape (K,).
     base_value: Array

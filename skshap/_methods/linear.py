@@ -5,7 +5,7 @@ from scipy import sparse
 
 from skshap._data.background import Background
 from skshap._data.table import dense
-from skshap._methods.additive import Additive, Part, encoded_chunks
+from skshap._methods.additive import CHUNK_CELLS, Additive, Part, encoded_chunks
 from skshap._methods.base import Game
 from skshap._models.linear import Linear
 from skshap._models.reading import Term
@@ -31,6 +31,10 @@ class LinearPart(Part):
             (self.coef.ravel(), places.ravel(), n_outputs * np.arange(n_columns + 1)),
             shape=(n_columns, n_outputs * n_players),
         )
+
+    @property
+    def chunk_rows(self) -> int:
+        return CHUNK_CELLS
 
     @property
     def size_is_free(self) -> bool:

@@ -280,7 +280,8 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
         model = self._model
         terms = () if model.reading is None else model.reading.terms
         width = max(width, table.shape[1], *(len(term.columns) for term in terms))
-        for span in spans(table.shape[0], CHUNK_CELLS // width):
+        size = min(self._method.chunk_rows, CHUNK_CELLS // width)
+        for span in spans(table.shape[0], size):
             rows = model.schema.conform(take(table, span))
             if not self._verified[0]:
                 verify(model, rows)

@@ -101,3 +101,14 @@ def test_bad_weights(hotel, weights):
     model, X, _ = hotel
     with pytest.raises(ValueError, match=r"background_weight has .* Pass"):
         Explainer(model).fit(X[:3], background_weight=weights)
+
+
+def test_deep_trees_on_few_features_do_not_keep_every_row():
+    X = np.random.default_rng(0).normal(size=(30_000, 8))
+    model = RandomForestRegressor(1, random_state=0).fit(X, X.sum(axis=1))
+    explainer = Explainer(model).fit(X)
+    assert len(explainer.background_) <= 200
+    # Its tables would take hundreds of megabytes.
+    assert not any(
+        tier.can_tabulate for tier in explainer._method.solvers[0].tiers[False]
+    )

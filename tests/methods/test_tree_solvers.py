@@ -17,7 +17,7 @@ from tests import naive
 )
 def solver(request, monkeypatch):
     def tables_pay(self, n_rows):
-        return request.param != "direct" and self.layout.width <= tier.WIDTHS[-1]
+        return request.param != "direct" and self.can_tabulate
 
     monkeypatch.setattr(tier.Tier, "_tables_pay", tables_pay)
     if request.param == "batched tables":
@@ -165,7 +165,8 @@ def test_two_hundred_players_path_dependent(chain):
     naive.assert_close(TreeExplainer(chain).fit().transform([x])[0], expected)
 
 
-def test_the_widest_tables(solver):
+def test_the_widest_tables(solver, monkeypatch):
+    monkeypatch.setattr(tier, "TREE_LINES", 2**22)
     X = np.vstack([np.eye(15), np.zeros((2, 15))])
     # A last split on a player of the path makes the longest key.
     X = np.vstack([X, 0.2 * X[:1]])

@@ -15,8 +15,8 @@ from skshap._models.reading import Term
 from skshap._typing import Array, Matrix, Table
 from skshap._workers import Workers, spans
 
-#: Up to this width tables are so cheap that the background's size does not matter.
-SHALLOW_WIDTH = 8
+#: Up to this depth tables are so cheap that the background's size does not matter.
+SHALLOW_DEPTH = 8
 
 
 class ForestPart(Part):
@@ -39,9 +39,13 @@ class ForestPart(Part):
         )
 
     @property
+    def chunk_rows(self) -> int:
+        return max(2048, 2**28 // (1 + int(self.forest.trees["depth"].sum())))
+
+    @property
     def size_is_free(self) -> bool:
         return (
-            self.layout.width <= SHALLOW_WIDTH or Tier(self.layout, None, False).keeps
+            self.layout.depth <= SHALLOW_DEPTH or Tier(self.layout, None, False).keeps
         )
 
     def fit(self, background: Background | None, workers: Workers) -> Array:
@@ -53,9 +57,10 @@ class ForestPart(Part):
         encoded = (
             None if background is None else Encoded(self.model, self.term, background)
         )
-        layouts = split(self.layout)
         self.tiers = {
-            pairs: [Tier(layout, encoded, pairs) for layout in layouts]
+            pairs: [
+                Tier(layout, encoded, pairs) for layout in split(self.layout, pairs)
+            ]
             for pairs in (False, True)
         }
         return self.forest.expect() if encoded is None else self._mean(encoded, workers)

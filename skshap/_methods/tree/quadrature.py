@@ -9,7 +9,7 @@ from skshap._kernels.blocks import padded
 from skshap._kernels.simd import LANES
 from skshap._kernels.tree_quadrature import integrate, scratch_for
 from skshap._methods.tree.layout import Layout
-from skshap._methods.tree.sweep import Solver, by_column
+from skshap._methods.tree.sweep import BLOCK_CELLS, Solver, by_column
 from skshap._typing import Array
 
 
@@ -32,12 +32,13 @@ def quadrature_costs(layout: Layout, pairs: bool) -> Array:
 class Quadrature(Solver):
     """Path-dependent values, at a cost of splits times players for each row."""
 
-    block_rows = 128
-
     def __init__(self, layout: Layout, pairs: bool) -> None:
         self.layout, self.pairs = layout, pairs
         self.counts = tuple(np.unique((layout.cast.widths + 1) // 2).tolist())
         self.costs = quadrature_costs(layout, pairs)
+        # Scratch grows with depth times points, which is huge for trees on sparse data.
+        affordable = BLOCK_CELLS // (layout.depth * self.counts[-1])
+        self.block_rows = min(128, max(LANES, affordable & -LANES))
 
     def solve(self, trees: slice, X: Array, out: Array, block_rows: int) -> None:
         cast, rules = self.layout.part(trees), _rules(self.counts)

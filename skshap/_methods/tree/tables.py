@@ -22,13 +22,16 @@ from skshap._typing import Array
 from skshap._workers import Workers
 
 
+def line_counts(layout: Layout, pairs: bool) -> Array:
+    """Estimate the lines of eight numbers in each tree's tables."""
+    widths = layout.cast.widths
+    columns = widths * (widths + 1) / 2 if pairs else widths
+    return np.maximum(1, columns / LANES) * (layout.bulks + 60 * layout.sizes)
+
+
 def fill_costs(layout: Layout, pairs: bool) -> Array:
     """Estimate the cost of filling each tree's tables."""
-    widths = layout.cast.widths
-    strips = np.maximum(
-        1, widths * (widths + 1) / 2 / LANES if pairs else widths / LANES
-    )
-    return strips * (700 * layout.sizes + 12 * layout.bulks)
+    return 12 * line_counts(layout, pairs)
 
 
 def _offsets(sizes: Array) -> Array:

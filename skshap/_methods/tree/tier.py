@@ -12,7 +12,7 @@ from skshap._methods.tree.layout import Layout
 from skshap._methods.tree.pairs import Pairs, pair_costs
 from skshap._methods.tree.quadrature import Quadrature, quadrature_costs
 from skshap._methods.tree.sweep import OVERHEAD_ROWS, cut
-from skshap._methods.tree.tables import Plan, Tables, fill_costs
+from skshap._methods.tree.tables import Plan, Tables, fill_costs, line_counts
 from skshap._typing import Array
 from skshap._workers import Workers, spans
 
@@ -23,13 +23,21 @@ WIDTHS = (12, MOST_BITS - 1)
 #: made anew in each call, batch by batch.
 KEPT_BYTES = 192 * 2**20
 BATCH_BYTES = 24 * 2**20
+#: A batch holds whole trees, so one tree's tables may take only about 64 MiB.
+TREE_LINES = 2**20
 
 
-def split(layout: Layout) -> list[Layout]:
-    """Group trees by width."""
+def _fit_tables(layout: Layout, pairs: bool) -> Array:
+    """Mark the trees that can have tables."""
+    small = line_counts(layout, pairs) <= TREE_LINES
+    return small & (layout.cast.widths <= WIDTHS[-1])
+
+
+def split(layout: Layout, pairs: bool) -> list[Layout]:
+    """Group trees by width, and apart from those that can have no tables."""
     tiers = np.searchsorted(WIDTHS, layout.cast.widths)
-    parts = (layout[tiers == tier] for tier in range(len(WIDTHS) + 1))
-    return [part for part in parts if len(part)]
+    tiers[~_fit_tables(layout, pairs)] = len(WIDTHS)
+    return [layout[tiers == tier] for tier in np.unique(tiers)]
 
 
 class Tier:
@@ -43,6 +51,7 @@ class Tier:
         else:
             self.row_cost = pair_costs(layout, len(background), pairs).sum()
         self.fill_cost = fill_costs(layout, pairs).sum()
+        self.can_tabulate = _fit_tables(layout, pairs).all()
         self.spent = 0.0
         self.kept: Tables | None = None
 
@@ -56,8 +65,10 @@ class Tier:
 
     @property
     def keeps(self) -> bool:
+        if not self.can_tabulate or self.layout.width > WIDTHS[0]:
+            return False
         # The bulk rules most large forests out without the cost of a plan.
-        if self.layout.width > WIDTHS[0] or 16 * self.layout.bulks.sum() > KEPT_BYTES:
+        if 16 * self.layout.bulks.sum() > KEPT_BYTES:
             return False
         return self.plan.n_bytes.sum() <= KEPT_BYTES
 
@@ -84,7 +95,7 @@ class Tier:
         """Rent or buy: make tables once the direct solver would have cost as much."""
         direct = self.row_cost * (n_rows + OVERHEAD_ROWS)
         self.spent += direct
-        if self.layout.width > WIDTHS[-1] or self.spent < self.fill_cost:
+        if not self.can_tabulate or self.spent < self.fill_cost:
             return False
         look_up = self.plan.row_costs.sum()
         tables = self.fill_cost + look_up * (n_rows + self.n_background)
