@@ -64,7 +64,7 @@ def _show(kernel: Any, time: float, floor: float) -> None:
     assembly = kernel.inspect_asm(kernel.signatures[0])
     wide = len(re.findall(r"^\s*v\w+\s.*%[yz]mm", assembly, re.MULTILINE))
     print(
-        f"{kernel.__name__:12} {time / 1e3:8.1f} us a row, floor {floor / 1e3:6.1f} us, "
+        f"{kernel.__name__:12} {time / 1e3:8.1f} us, floor {floor / 1e3:6.1f} us, "
         f"{time / floor:4.1f}x; {wide} wide vector instructions"
     )
 

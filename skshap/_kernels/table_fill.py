@@ -96,7 +96,7 @@ def _trace_leaf(cut: Cut, unit: Any, i: int, side: int, leaf: Scratch) -> None:
         leaf.shares[slot] *= node.right_share if side else node.left_share
         leaf.owners[slot] = place_of(unit, cut.roles[i].player)
         if i >= unit.start:
-            shift = cut.bits[i] - unit.n_above
+            shift = cut.splits[i].bit - unit.n_above
             for high in range(n_high):
                 leaf.allowed[high] &= ~((high >> shift & 1 == side) << slot)
         if node.level == 0:

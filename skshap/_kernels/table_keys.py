@@ -32,35 +32,30 @@ class Scratch(NamedTuple):
 
     #: The sets of rows that ``UNIT`` names. The last holds all rows.
     sets: Array
-    #: The place in ``sets`` of each edge on the path. The last is -1.
-    edges: Array
     #: For each unit of the run at hand: its keys, and where its table starts.
     keys: Array
     starts: Array
 
 
-def scratch_for(most_splits: int, depth: int, n_rows: int) -> Scratch:
+def scratch_for(most_splits: int, n_rows: int) -> Scratch:
     sets = np.empty((3 * most_splits + 1, padded(n_rows) // WORD), np.int64)
     sets[-1] = -1
-    edges = np.full(2 * depth + 1, -1, np.int64)
     keys = aligned(MOST_JOINED, padded(n_rows), dtype=np.uint16)
-    return Scratch(sets, edges, keys, np.empty(MOST_JOINED, np.int64))
+    return Scratch(sets, keys, np.empty(MOST_JOINED, np.int64))
 
 
 @helper
 def _route_tree(cut: Cut, tree: Any, block: Array, n_rows: int, rows: Scratch) -> None:
-    sets, edges, n_words = rows.sets, rows.edges, (n_rows + WORD - 1) // WORD
+    sets, n_words = rows.sets, (n_rows + WORD - 1) // WORD
     for i in range(np.uintp(tree.start), np.uintp(tree.stop)):
-        if cut.modes[i] == SKIP:
+        split, at = cut.splits[i], 3 * (np.intp(i) - tree.start)
+        if split.mode == SKIP:
             continue
-        node, at = cut.nodes[i], 3 * (np.intp(i) - tree.start)
         for word in range(n_words):
-            sets[np.uintp(at + 2), word] = route(node, cut.words, block, n_rows, word)
-        if cut.modes[i] == ABOVE:
-            edges[2 * node.level], edges[2 * node.level + 1] = at, at + 1
-            before = edges[cut.roles[i].previous]
+            sets[np.uintp(at + 2), word] = route(split, cut.words, block, n_rows, word)
+        if split.mode == ABOVE:
             for word in range(n_words):
-                left, passed = sets[np.uintp(at + 2), word], sets[before, word]
+                left, passed = sets[np.uintp(at + 2), word], sets[split.before, word]
                 sets[np.uintp(at), word] = passed & left
                 sets[np.uintp(at + 1), word] = passed & ~left
 

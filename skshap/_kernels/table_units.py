@@ -42,6 +42,22 @@ UNIT = np.dtype(
 #: What routing does at a node: nothing, find who goes left, or also who passes.
 SKIP, DECIDE, ABOVE = 0, 1, 2
 
+#: All that routing needs of a node. For a single row, reading it is most of the work.
+SPLIT = np.dtype(
+    [
+        ("threshold", "f8"),
+        ("feature", "i4"),
+        ("categories", "i4"),
+        # Above the units: the set of the rows that pass the player's earlier splits.
+        ("before", "i4"),
+        ("missing_left", "u1"),
+        ("mode", "u1"),
+        # In a unit: the node's bit in the key.
+        ("bit", "u1"),
+    ],
+    align=True,
+)
+
 
 class Cut(NamedTuple):
     """Trees and their units: tree ``t`` has ``units[bounds[t]:bounds[t + 1]]``."""
@@ -49,9 +65,7 @@ class Cut(NamedTuple):
     nodes: Array
     words: Array
     roles: Array
-    #: For each node, what routing does there, and its bit in its unit's key.
-    modes: Array
-    bits: Array
+    splits: Array
     units: Array
     trees: Array
     bounds: Array
@@ -96,9 +110,12 @@ def _take_subtree(cut: Cut, tree: Any, unit: Any) -> bool:
             bit += 1
         if bit == MOST_BITS:
             return False
-        cut.bits[i], cut.modes[i] = bit, SKIP
+        node, split = nodes[i], cut.splits[i]
+        split.threshold, split.feature = node.threshold, node.feature
+        split.categories, split.missing_left = node.categories, node.missing_left
+        split.bit, split.mode = bit, SKIP
         if bit == n_bits:
-            unit.sets[bit], cut.modes[i] = 3 * (i - tree.start) + 2, DECIDE
+            unit.sets[bit], split.mode = 3 * (i - tree.start) + 2, DECIDE
             n_bits += 1
         widest, i = max(widest, cut.roles[i].n_slots), i + 1
     unit.n_bits, unit.stop = n_bits, i
@@ -136,7 +153,7 @@ def _join(before: Any, unit: Any) -> bool:
 
 @kernel
 def plan_units(cut: Cut, join: bool) -> None:
-    """Fill in everything in ``cut`` from ``modes`` to ``bounds``, but ``trees``."""
+    """Fill in the ``splits``, ``units`` and ``bounds`` of ``cut``."""
     count = 0
     for t in range(len(cut.trees)):
         tree = cut.trees[t]
@@ -145,17 +162,17 @@ def plan_units(cut: Cut, join: bool) -> None:
             unit, top = cut.units[count], cut.nodes[start]
             unit.start, unit.output, unit.joins = start, tree.output, False
             unit.n_above = cut.roles[start - top.up].n_slots if top.level else 0
-            if not _take_subtree(cut, tree, unit):
+            _take_path(cut, tree, unit)
+            whole = _take_subtree(cut, tree, unit)
+            if not whole:
                 unit.n_bits, unit.stop = unit.n_above + 1, start + 1
-                cut.modes[start] = ABOVE
+                split, slot = cut.splits[start], cut.roles[start].slot
+                split.mode = ABOVE
+                split.before = unit.sets[slot] if slot < unit.n_above else -1
             start = unit.stop
-            if (
-                cut.modes[unit.start] == ABOVE
-                and top.left_value == top.right_value == 0
-            ):
+            if not whole and top.left_value == top.right_value == 0:
                 continue
 
-            _take_path(cut, tree, unit)
             unit.n_players = unit.n_above
             for i in range(unit.start, unit.stop):
                 _add_player(unit, cut.roles[i].player)

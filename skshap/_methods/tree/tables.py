@@ -7,7 +7,7 @@ import numpy as np
 from skshap._kernels import table_fill, table_keys
 from skshap._kernels.blocks import aligned
 from skshap._kernels.simd import LANES
-from skshap._kernels.table_units import MOST_BITS, UNIT, Cut, plan_units
+from skshap._kernels.table_units import MOST_BITS, SPLIT, UNIT, Cut, plan_units
 from skshap._methods.additive import Encoded
 from skshap._methods.tree.layout import Layout, beta_table
 from skshap._methods.tree.sweep import (
@@ -44,10 +44,10 @@ class Plan:
     def __init__(self, layout: Layout, pairs: bool) -> None:
         self.layout, self.pairs = layout, pairs
         nodes, words, roles, trees = layout.cast[:4]
-        modes, bits = np.zeros((2, len(nodes)), np.uint8)
+        splits = np.empty(len(nodes), SPLIT)
         units = np.empty(layout.sizes.sum() + 1, UNIT)
         bounds = np.zeros(len(layout) + 1, np.int64)
-        self.cut = Cut(nodes, words, roles, modes, bits, units, trees, bounds)
+        self.cut = Cut(nodes, words, roles, splits, units, trees, bounds)
         plan_units(self.cut, not pairs)
 
         units = units[: bounds[-1]]
@@ -60,9 +60,7 @@ class Plan:
         n_strips, n_cells = np.diff(self.starts[1:])
         self.n_bytes = 8 * n_cells
         self.row_costs = (1.5 if pairs else 0.8) * n_strips + layout.sizes / 12
-        self.scratch_for = partial(
-            table_keys.scratch_for, int(layout.sizes.max()), layout.depth
-        )
+        self.scratch_for = partial(table_keys.scratch_for, int(layout.sizes.max()))
 
     def part(self, start: int, stop: int) -> Cut:
         """Give a run of the trees as the kernels take them."""
@@ -82,7 +80,7 @@ class Tables(Solver):
         self.plan, self.first, self.costs = plan, trees.start, plan.row_costs[trees]
         starts = plan.starts[:, trees.start : trees.stop + 1]
         self.keys, self.strips, self.cells = starts - starts[:, :1]
-        self.places = np.empty((self.strips[-1], LANES), np.int64)
+        self.places = np.empty((self.strips[-1], LANES), np.int32)
         self.tables = aligned(self.cells[-1])
         counts = np.zeros(0 if background is None else self.keys[-1])
         for X, weights in background or ():
