@@ -1,4 +1,4 @@
-"""First calls, memory, growth and Ctrl-C.
+"""First calls, memory, growth, Ctrl-C and the automatic background.
 
 Run ``python -m benchmarks.resources [name ...]``, on Linux: it reads ``/proc``.
 """
@@ -44,12 +44,12 @@ def first_call() -> None:
     """Import, fit and explain 100 rows of a 100-tree forest, in a new process."""
     X, y = load_diabetes(return_X_y=True)
     model = RandomForestRegressor(random_state=0).fit(X, y)
-    for background in ("None", "X[:100]", "X"):
+    for given in ("None", "X[:100]", "X"):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "job").write_bytes(pickle.dumps((model, X)))
             load = f"import pickle; model, X = pickle.load(open('{folder}/job', 'rb'))"
 
-            def run(library: str, load: str = load, rows: str = background) -> None:
+            def run(library: str, load: str = load, rows: str = given) -> None:
                 command = [
                     sys.executable,
                     "-c",
@@ -63,7 +63,7 @@ def first_call() -> None:
             cold = best_of(lambda: run("skshap"), 1e-9)
             warm, peer = (best_of(partial(run, library), 4) for library in SCRIPTS)
         print(
-            f"background {background:8} first {cold:.1f} s, then {warm:.2f} s; "
+            f"background {given:8} first {cold:.1f} s, then {warm:.2f} s; "
             f"shap {peer:.2f} s"
         )
 
@@ -93,10 +93,10 @@ def memory() -> None:
     ):
         model, X = trained(name)
         rows = X[np.arange(n_rows) % len(X)]
-        for background in (None, X):
-            Explainer(model).fit(background).transform(rows[:3000])
-            seconds, peak = _measure(partial(_explain, model, background, rows))
-            mode = "path-dependent" if background is None else "default background"
+        for given in (None, X):
+            Explainer(model).fit(given).transform(rows[:3000])
+            seconds, peak = _measure(partial(_explain, model, given, rows))
+            mode = "path-dependent" if given is None else "default background"
             print(f"{name}, {n_rows:,} rows, {mode}: {seconds:.1f} s, {peak:.0f} MB")
 
 
@@ -164,8 +164,26 @@ def interrupt() -> None:
         print(f"{name}: at most {max(delays):.2f} s")
 
 
+def background() -> None:
+    """Relative L2 distance from the values under all 15,402 rows, on a full forest."""
+    model, X = trained("full forest")
+    whole = _explain(model, X, X[:30], max_background=None)
+
+    def distance(rows: np.ndarray) -> float:
+        return np.linalg.norm(_explain(model, rows, X[:30]) - whole) / np.linalg.norm(
+            whole
+        )
+
+    rng = np.random.default_rng(0)
+    random = np.mean([distance(rng.choice(X, 200, replace=False)) for _ in range(10)])
+    print(f"automatic {distance(X):.1%}, mean of ten random draws {random:.1%}")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (first_call, memory, growth, interrupt)}
+    parts = {
+        part.__name__: part
+        for part in (first_call, memory, growth, interrupt, background)
+    }
     for name in sys.argv[1:] or parts:
         print(f"== {parts[name].__doc__}")
         parts[name]()
