@@ -18,6 +18,13 @@ from skshap._typing import Array
 Outputs = Callable[[str], Any]
 Score = float | dict[str, float]
 
+#: The power of the errors that each scorer averages, and the root of that mean.
+_ERRORS = {
+    "neg_mean_absolute_error": (1, 1),
+    "neg_mean_squared_error": (2, 1),
+    "neg_root_mean_squared_error": (2, 2),
+}
+
 
 class Judge:
     """A scorer with its target and weights."""
@@ -49,7 +56,7 @@ class Judge:
         return self.scorer(_StandIn(self.estimator), outputs, self.y, **self._options)
 
     def skip_checks(self, predictions: Any) -> bool:
-        """Compute the default metrics directly, once the scorer has accepted ``y``.
+        """Compute the usual metrics directly, once the scorer has accepted ``y``.
 
         Its checks of ``y`` can take longer than the model's predictions. Tells
         whether the metric is one of those.
@@ -59,6 +66,9 @@ class Judge:
             return False
         if self.scoring == "accuracy":
             self._quick = partial(_accuracy, y, self.weights)
+        elif isinstance(self.scoring, str) and self.scoring in _ERRORS:
+            y = y.astype(np.float64)
+            self._quick = partial(_error, y, self.weights, *_ERRORS[self.scoring])
         elif self.scoring == "r2":
             y = y.astype(np.float64)
             variance = _mean_square(
@@ -70,6 +80,15 @@ class Judge:
 
 def _accuracy(y: Array, weights: Array | None, predictions: Array) -> float:
     return float(np.average(predictions == y, weights=weights))
+
+
+def _error(
+    y: Array, weights: Array | None, power: int, root: int, predictions: Array
+) -> float:
+    return -(
+        float(np.average(np.abs(y - predictions) ** power, weights=weights))
+        ** (1 / root)
+    )
 
 
 def _r2(y: Array, weights: Array | None, variance: float, predictions: Array) -> float:
