@@ -7,6 +7,7 @@ failed = []
 for name in (
     "trees",
     "grid",
+    "families",
     "kernels",
     "sampling",
     "pipelines",

@@ -18,6 +18,7 @@ from scipy import sparse
 from woodelf import WoodelfExplainer
 
 Explain = Callable[[Any], np.ndarray]
+Peer = Callable[[Any, Any, bool], Explain | None]
 
 
 def _library(model: Any) -> str:
@@ -122,4 +123,20 @@ def with_shapiq(model: Any, background: Any, pairs: bool) -> Explain | None:
     )
 
 
-PEERS = {"own": own, "shap": with_shap, "woodelf": with_woodelf, "shapiq": with_shapiq}
+def behind_steps(
+    peer: Peer, model: Any, background: Any, pairs: bool
+) -> Explain | None:
+    """No peer reads a Pipeline, so its user runs the steps and explains the last."""
+    prepare = model[:-1].transform
+    explain = peer(
+        model[-1], None if background is None else prepare(background), pairs
+    )
+    return explain and (lambda X: explain(prepare(X)))
+
+
+PEERS: dict[str, Peer] = {
+    "own": own,
+    "shap": with_shap,
+    "woodelf": with_woodelf,
+    "shapiq": with_shapiq,
+}

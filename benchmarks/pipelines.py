@@ -50,6 +50,7 @@ def compare(name):
     rows, background = X[:n_rows], X.sample(100, random_state=0)
     whole = Explainer(model, progress=False).fit(background)
     alone = Explainer(last, progress=False).fit(model[0].transform(background))
+    whole.transform(rows)
     steps = best_of(partial(model[0].transform, rows))
     ours = best_of(partial(whole.transform, rows))
     bare = best_of(partial(alone.transform, model[0].transform(rows)))

@@ -5,14 +5,14 @@ import contextlib
 import io
 import warnings
 from collections import deque
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from benchmarks.peers import PEERS, Explain
+from benchmarks.peers import PEERS, Explain, Peer
 from benchmarks.timing import best_of
 from skshap import Explainer, TreeExplainer
 
@@ -22,7 +22,6 @@ PATIENCE = 0.7
 AMORTISED_ROWS = 10_000
 #: Rows are served in turn, so that one row's data does not stay in the cache.
 SERVED_ROWS = 50
-AGREEMENT = 1e-4
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,10 @@ class Case:
     #: skshap checks nothing. Times are for one call.
     serving: bool = False
     labelled: bool = False
+    explainer: Callable[..., Any] = Explainer
+    peers: Mapping[str, Peer] = field(default_factory=lambda: PEERS)
+    #: How far a peer's values may be from skshap's, as a share of the largest.
+    agreement: float = 1e-4
 
 
 def _rows(X: Any, positions: np.ndarray) -> Any:
@@ -60,7 +63,7 @@ def _serve(explain: Explain, rows: Any, seconds: float) -> tuple[float, Any]:
 
 
 def _ours(case: Case, model: Any, background: Any) -> Explain:
-    kind = TreeExplainer if case.pairs else Explainer
+    kind = TreeExplainer if case.pairs else case.explainer
     explainer = kind(model, max_background=None, check_efficiency=not case.serving)
     explainer.fit(background)
     if case.pairs:
@@ -82,7 +85,7 @@ def _time_ours(case: Case, model: Any, background: Any, rows: Any) -> tuple[floa
 
 def _time_peer(name: str, case: Case, model: Any, background: Any, rows: Any) -> Any:
     """Give a peer's time, scaled up from fewer rows if it is slow, and its values."""
-    make = partial(PEERS[name], model, background, case.pairs)
+    make = partial(case.peers[name], model, background, case.pairs)
     if make() is None:
         return None
     making, explain = _best(make, 1e-9)
@@ -106,7 +109,7 @@ def _time_peer(name: str, case: Case, model: Any, background: Any, rows: Any) ->
     return total + making, np.asarray(values)
 
 
-def _share_agreeing(ours: np.ndarray, theirs: np.ndarray) -> float:
+def _share_agreeing(ours: np.ndarray, theirs: np.ndarray, agreement: float) -> float:
     """Give the share of rows on which a peer's values are skshap's."""
     ours = ours[: len(theirs)]
     if ours.ndim == 2 and theirs.ndim == 3:
@@ -114,7 +117,7 @@ def _share_agreeing(ours: np.ndarray, theirs: np.ndarray) -> float:
             theirs[..., -1] if theirs[0].size > ours[0].size else theirs.swapaxes(1, 2)
         )
     gaps = np.abs(ours - theirs.reshape(ours.shape)).reshape(len(ours), -1)
-    return float(np.mean(gaps.max(axis=1) <= AGREEMENT * np.abs(ours).max()))
+    return float(np.mean(gaps.max(axis=1) <= agreement * np.abs(ours).max()))
 
 
 def _ms(seconds: float) -> str:
@@ -130,7 +133,7 @@ def race(case: Case) -> tuple[float, bool]:
     )
     seconds, values = _time_ours(case, model, background, rows)
     results, failed = {}, []
-    for name in PEERS:
+    for name in case.peers:
         try:
             with (
                 warnings.catch_warnings(action="ignore"),
@@ -141,14 +144,15 @@ def race(case: Case) -> tuple[float, bool]:
             failed.append(f"{name} fails ({type(error).__name__})")
             continue
         if result is not None:
-            results[name] = result[0], _share_agreeing(values, result[1])
+            share = _share_agreeing(values, result[1], case.agreement)
+            results[name] = result[0], share
     ratio = min((time for time, _ in results.values()), default=np.nan) / seconds
     peers = [
         f"{name} {_ms(time)}" + ("" if share == 1 else f" (agrees on {share:.0%})")
         for name, (time, share) in sorted(results.items(), key=lambda item: item[1])
     ]
     print(
-        f"{case.name:52} {_ms(seconds):>12} {ratio:7.1f}x  {', '.join(peers + failed)}",
+        f"{case.name:60} {_ms(seconds):>12} {ratio:7.1f}x  {', '.join(peers + failed)}",
         flush=True,
     )
     return ratio, any(share >= 0.5 for _, share in results.values())

@@ -1,0 +1,149 @@
+"""Every other explainer and model family, beside shap's method at the same budget.
+
+Run ``python -m benchmarks.families [word ...]``. All times include ``fit``.
+"""
+
+import logging
+import warnings
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import shap
+from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVR
+from xgboost import XGBClassifier
+
+import skshap
+from benchmarks.grid import DATA
+from benchmarks.peers import Explain
+from benchmarks.race import Case, main
+
+
+def _scaled(*steps: Any) -> Any:
+    return make_pipeline(StandardScaler(), *steps)
+
+
+MODELS = {
+    "MLP": _scaled(MLPRegressor(max_iter=20, random_state=0)),
+    "MLP classes": MLPClassifier(max_iter=50, random_state=0),
+    "neighbours": KNeighborsRegressor(),
+    "neighbours classes": KNeighborsClassifier(),
+    "SVR": _scaled(SVR(max_iter=1000)),
+    "logistic": LogisticRegression(tol=0.1),
+    "XGBoost": XGBClassifier(n_estimators=50),
+    "calibrated": CalibratedClassifierCV(LogisticRegression(tol=0.1)),
+    "Bayes": GaussianNB(),
+    "PCA": _scaled(PCA(3), Ridge()),
+    "callable": Ridge(),
+}
+
+
+@cache
+def trained(data: str, model: str) -> tuple[Any, Any]:
+    X, y = DATA[data]()
+    fitted = clone(MODELS[model]).fit(X, y)
+    if model == "callable":
+        return (lambda rows: np.tanh(rows @ fitted.coef_ / (10 * y.std()))), X
+    return fitted, X
+
+
+def _output(model: Any) -> Explain:
+    if not hasattr(model, "predict_proba"):
+        return getattr(model, "predict", model)
+    columns = 1 if len(model.classes_) == 2 else slice(None)
+    return lambda X: model.predict_proba(X)[:, columns]
+
+
+def _masker(background: Any) -> Any:
+    return shap.maskers.Independent(background, max_samples=len(background))
+
+
+def kernel(model: Any, background: Any, pairs: bool) -> Explain:
+    explainer = shap.KernelExplainer(_output(model), background)
+    return partial(explainer.shap_values, l1_reg=0, silent=True)
+
+
+def exact(model: Any, background: Any, pairs: bool) -> Explain | None:
+    if background.shape[1] > 11:
+        return None
+    explainer = shap.ExactExplainer(_output(model), _masker(background))
+    return lambda X: explainer(X, silent=True).values
+
+
+def walks(count: int, model: Any, background: Any, pairs: bool) -> Explain:
+    explainer = shap.PermutationExplainer(_output(model), _masker(background), seed=0)
+    budget = count * (2 * background.shape[1] + 1)
+    return lambda X: explainer(X, max_evals=budget, silent=True).values
+
+
+#: shap has no Deep or RBF method for these models, so its quickest estimate stands in.
+PEERS = {
+    "Explainer": {"kernel": kernel, "exact": exact},
+    "ExactExplainer": {"kernel": kernel, "exact": exact},
+    "KernelExplainer": {"kernel": kernel, "exact": exact},
+    "PermutationExplainer": {"permutation": partial(walks, 32)},
+    "DeepExplainer": {"one walk": partial(walks, 1)},
+    "RBFExplainer": {"one walk": partial(walks, 1)},
+}
+
+
+def cases(data: str, model: str, kind: str, *sizes: tuple[int, int]) -> list[Case]:
+    """One case for each (rows, background). Classifiers give probabilities."""
+    scale = "predict_proba" if hasattr(MODELS[model], "predict_proba") else "auto"
+    return [
+        Case(
+            f"{data}, {model}, {kind}, {n:,} rows, background {m:,}",
+            partial(trained, data, model),
+            n,
+            m,
+            labelled=n == 100,
+            explainer=partial(getattr(skshap, kind), response_method=scale),
+            peers=PEERS[kind],
+            agreement=1e-4 if kind == "ExactExplainer" else 0.3,
+        )
+        for n, m in sizes
+    ]
+
+
+USUAL = (1, 100), (100, 100)
+CASES = [
+    *cases("5 columns", "MLP", "ExactExplainer", (1, 1), *USUAL, (10_000, 100)),
+    *cases("5 columns", "callable", "ExactExplainer", (1, 1), *USUAL, (10**6, 1)),
+    *cases("5 columns", "neighbours", "Explainer", *USUAL, (1, 10_000)),
+    *cases("5 columns", "PCA", "Explainer", *USUAL, (10_000, 100)),
+    *cases("5 columns", "SVR", "RBFExplainer", *USUAL, (10_000, 100)),
+    *cases("diamonds", "callable", "ExactExplainer", *USUAL),
+    *cases("diamonds", "MLP", "DeepExplainer", *USUAL, (10_000, 100), (1, 100_000)),
+    *cases("ames frame", "MLP", "KernelExplainer", (1, 1), *USUAL),
+    *cases("ames frame", "PCA", "PermutationExplainer", *USUAL),
+    *cases("cells", "logistic", "Explainer", (1, 1), *USUAL),
+    *cases("cells", "calibrated", "Explainer", *USUAL),
+    *cases("cells", "XGBoost", "PermutationExplainer", *USUAL),
+    *cases("cells", "Bayes", "KernelExplainer", (1, 1), (1, 100), (100, 10)),
+    *cases("digits", "MLP classes", "Explainer", *USUAL),
+    *cases("digits", "MLP classes", "DeepExplainer", *USUAL),
+    *cases("digits", "XGBoost", "Explainer", (1, 100), (100, 10)),
+    *cases("digits", "neighbours classes", "Explainer", (1, 1), (1, 100)),
+    *cases("qsar", "MLP", "Explainer", (1, 1), (1, 100), (100, 10)),
+    *cases("qsar", "SVR", "RBFExplainer", *USUAL),
+    *cases("qsar", "callable", "PermutationExplainer", (1, 10)),
+    *cases("sparse words", "callable", "KernelExplainer", (1, 100), (100, 10)),
+    *cases("sparse words", "neighbours", "Explainer", (1, 10)),
+]
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    model, X = trained("5 columns", "callable")
+    for compiling in (exact, partial(walks, 1)):
+        compiling(model, X[:5], False)(X[5:7])
+    main(CASES)
