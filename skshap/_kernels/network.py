@@ -3,6 +3,9 @@
 The first layer is ``z(b) + sum of the known slots' steps``, so it is a dense layer
 whose inputs are the coalition's zeros and ones. Unit ``u`` of a block lies at
 ``u * BLOCK``, and a layer's weights are (inputs + 1, units), the bias last.
+
+That layer's units for a coalition and for its complement add up to the same totals for
+every coalition, so a complement costs one subtraction.
 """
 
 from math import inf
@@ -11,11 +14,16 @@ from typing import Any
 from numba import uint64
 
 from skshap._kernels.jit import helper, kernel
-from skshap._kernels.simd import above, load, splat, store, where
+from skshap._kernels.simd import HAS_AVX512, LANES, above, store, vectors_of, where
 from skshap._typing import Array
 
 BLOCK = 32
 IDENTITY, RELU, TANH, LOGISTIC, EXP = range(5)
+#: So many lanes of six units fill three quarters of the registers.
+TILE = BLOCK if HAS_AVX512 else LANES
+
+load_block, splat_block = vectors_of(BLOCK)
+load_tile, splat_tile = vectors_of(TILE)
 
 
 @helper
@@ -33,8 +41,8 @@ def _expm1(x: Any) -> Any:
 @helper
 def _curve(units: Array, start: int, stop: int, activation: int) -> None:
     slope = 2.0 if activation == TANH else 1.0
-    for at in range(start, stop, 8):
-        e = _expm1(load(units, at) * slope)
+    for at in range(start, stop, BLOCK):
+        e = _expm1(load_block(units, at) * slope)
         if activation == EXP:
             store(units, at, e + 1.0)
         else:
@@ -42,38 +50,8 @@ def _curve(units: Array, start: int, stop: int, activation: int) -> None:
 
 
 @helper
-def _same(value: float) -> Any:
-    vector = splat(value)
-    return vector, vector, vector, vector
-
-
-@helper
-def _get(units: Array, at: int) -> Any:
-    return (
-        load(units, at),
-        load(units, at + 8),
-        load(units, at + 16),
-        load(units, at + 24),
-    )
-
-
-@helper
-def _add(sums: Any, inputs: Any, weight: float) -> Any:
-    w = splat(weight)
-    return (
-        sums[0] + inputs[0] * w,
-        sums[1] + inputs[1] * w,
-        sums[2] + inputs[2] * w,
-        sums[3] + inputs[3] * w,
-    )
-
-
-@helper
 def _put(units: Array, at: int, sums: Any, floor: float) -> None:
-    store(units, at, where(above(floor, sums[0]), floor, sums[0]))
-    store(units, at + 8, where(above(floor, sums[1]), floor, sums[1]))
-    store(units, at + 16, where(above(floor, sums[2]), floor, sums[2]))
-    store(units, at + 24, where(above(floor, sums[3]), floor, sums[3]))
+    store(units, at, where(above(floor, sums), floor, sums))
 
 
 @helper
@@ -87,26 +65,38 @@ def _layer(
     floor: float,
 ) -> None:
     bias = weights[n_in * n_out :]
-    for u in range(0, n_out - 3, 4):
-        a, b = _same(bias[u]), _same(bias[u + 1])
-        c, d = _same(bias[u + 2]), _same(bias[u + 3])
-        for i in range(n_in):
-            inputs = _get(units, source + i * BLOCK)
-            # An unsigned index spares the test for a negative one.
-            at = uint64(i * n_out + u)
-            a = _add(a, inputs, weights[at])
-            b = _add(b, inputs, weights[at + uint64(1)])
-            c = _add(c, inputs, weights[at + uint64(2)])
-            d = _add(d, inputs, weights[at + uint64(3)])
-        _put(units, to + u * BLOCK, a, floor)
-        _put(units, to + (u + 1) * BLOCK, b, floor)
-        _put(units, to + (u + 2) * BLOCK, c, floor)
-        _put(units, to + (u + 3) * BLOCK, d, floor)
-    for u in range(n_out - n_out % 4, n_out):
-        a = _same(bias[u])
-        for i in range(n_in):
-            a = _add(a, _get(units, source + i * BLOCK), weights[uint64(i * n_out + u)])
-        _put(units, to + u * BLOCK, a, floor)
+    if n_out < 6:
+        for u in range(n_out):
+            sums = splat_block(bias[u])
+            for i in range(n_in):
+                weight = weights[uint64(i * n_out + u)]
+                sums += load_block(units, source + i * BLOCK) * weight
+            _put(units, to + u * BLOCK, sums, floor)
+        return
+    for start in range(0, n_out, 6):
+        # The last six units may overlap those before them.
+        u = min(start, n_out - 6)
+        for lane in range(0, BLOCK, TILE):
+            a, b = splat_tile(bias[u]), splat_tile(bias[u + 1])
+            c, d = splat_tile(bias[u + 2]), splat_tile(bias[u + 3])
+            e, f = splat_tile(bias[u + 4]), splat_tile(bias[u + 5])
+            for i in range(n_in):
+                inputs = load_tile(units, source + i * BLOCK + lane)
+                # An unsigned index spares the test for a negative one.
+                at = uint64(i * n_out + u)
+                a += inputs * weights[at]
+                b += inputs * weights[at + uint64(1)]
+                c += inputs * weights[at + uint64(2)]
+                d += inputs * weights[at + uint64(3)]
+                e += inputs * weights[at + uint64(4)]
+                f += inputs * weights[at + uint64(5)]
+            place = to + u * BLOCK + lane
+            _put(units, place, a, floor)
+            _put(units, place + BLOCK, b, floor)
+            _put(units, place + 2 * BLOCK, c, floor)
+            _put(units, place + 3 * BLOCK, d, floor)
+            _put(units, place + 4 * BLOCK, e, floor)
+            _put(units, place + 5 * BLOCK, f, floor)
 
 
 @helper
@@ -135,45 +125,68 @@ def _fill_steps(
                 step[u] += gap * first[j, u]
 
 
+@helper
+def _fill_totals(steps: Array, totals: Array) -> None:
+    """Add up the first layer's units for the empty coalition and the full one."""
+    width = len(totals)
+    for u in range(width):
+        totals[u] = steps[len(steps) - width + u]
+    for at in range(0, len(steps), width):
+        step = steps[at:]
+        for u in range(width):
+            totals[u] += step[u]
+
+
 @kernel
 def forward(
     X: Array,
     B: Array,
     slots: Array,
     words: Array,
+    n_coalitions: int,
+    n_sides: int,
     first: Array,
     scales: Array,
     rest: Array,
     widths: Array,
     activation: int,
     steps: Array,
+    totals: Array,
     units: Array,
     out: Array,
 ) -> None:
     """Write the last layer, before any activation, to ``(units, pairs, coalitions)``.
 
-    With ``scales``, ``first`` holds centres, and the first layer is their scaled
-    squared distances. The two halves of ``units`` take turns as input and output.
+    With two sides, the complements follow the coalitions. With ``scales``, ``first``
+    holds centres, and the first layer is their scaled squared distances. The last third
+    of ``units`` keeps that layer, and the others take turns as input and output.
     """
-    half = len(units) // 2
+    third = len(units) // 3
     for p in range(len(X)):
         _fill_steps(X[p], B[p], slots[p], first, scales, steps)
-        for c in range(0, out.shape[2], BLOCK):
+        if n_sides == 2:
+            _fill_totals(steps, totals)
+        # Backwards, so that the first complements replace the last block's padding.
+        for c in range((n_coalitions - 1) & -BLOCK, -1, -BLOCK):
             for s in range(len(words)):
                 bits = words[s, c >> 6] >> (c & 63)
-                for at in range(0, BLOCK, 8):
-                    store(units, s * BLOCK + at, where(bits >> at, 1.0, 0.0))
-            weights, n_in, source, used = steps, len(words), 0, 0
-            for depth in range(len(widths)):
-                n_out, to = widths[depth], half - source
-                kind = activation if depth + 1 < len(widths) else IDENTITY
-                floor = 0.0 if kind == RELU else -inf
-                _layer(weights, n_in, n_out, units, source, to, floor)
-                if kind > RELU:
-                    _curve(units, to, to + n_out * BLOCK, kind)
-                used += (n_in + 1) * n_out if depth else 0
-                weights, n_in, source = rest[used:], n_out, to
-            for u in range(n_in):
-                place = (u * len(X) + p) * out.shape[2] + c
-                for at in range(0, BLOCK, 8):
-                    store(out, place + at, load(units, source + u * BLOCK + at))
+                store(units, s * BLOCK, where(bits, splat_block(1.0), 0.0))
+            for side in range(n_sides):
+                weights, n_in, source, used = steps, len(words), 0, 0
+                for depth in range(len(widths)):
+                    n_out, to = widths[depth], third - source
+                    kind = activation if depth + 1 < len(widths) else IDENTITY
+                    floor = 0.0 if kind == RELU else -inf
+                    if depth or not side:
+                        place, least = (to, floor) if depth else (2 * third, -inf)
+                        _layer(weights, n_in, n_out, units, source, place, least)
+                    for u in range(0 if depth else n_out):
+                        z = load_block(units, 2 * third + u * BLOCK)
+                        _put(units, to + u * BLOCK, totals[u] - z if side else z, floor)
+                    if kind > RELU:
+                        _curve(units, to, to + n_out * BLOCK, kind)
+                    used += (n_in + 1) * n_out if depth else 0
+                    weights, n_in, source = rest[used:], n_out, to
+                for u in range(n_in):
+                    at = (u * len(X) + p) * out.shape[2] + side * n_coalitions + c
+                    store(out, at, load_block(units, source + u * BLOCK))

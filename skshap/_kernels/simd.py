@@ -6,7 +6,8 @@ they become one AVX-512 register, two of AVX2 or four of NEON.
 
 ``Lanes`` support ``+ - * /``, with a scalar on either side. A *mask* is an integer
 whose bit ``i`` belongs to lane ``i``. ``load`` and ``store`` address a C-contiguous
-array of any shape by its flat index, and obey ``NUMBA_BOUNDSCHECK``.
+array of any shape by its flat index, and obey ``NUMBA_BOUNDSCHECK``. ``vectors_of``
+gives longer vectors, which span several registers.
 """
 
 import operator
@@ -15,28 +16,40 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
+#: AVX-512's registers hold 256 numbers, and those of AVX2 or NEON 64.
+HAS_AVX512 = "+avx512f" in (
+    codegen.get_host_cpu_features()
+    if config.CPU_FEATURES is None
+    else config.CPU_FEATURES
+)
 
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-_MASK = ir.VectorType(ir.IntType(1), LANES)
 _INT32 = ir.IntType(32)
 
 
 class _Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="skshap.Lanes")
+    def __init__(self, count: int) -> None:
+        super().__init__(name=f"skshap.Lanes{count}")
+        self.count = count
 
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, _doubles(numba_type.count))
 
 
-Lanes = _Lanes()
+def _doubles(count: int) -> Any:
+    return ir.VectorType(ir.DoubleType(), count)
+
+
+def _common(*operands: Any) -> _Lanes:
+    """Give the type of the vectors among some operands; scalars make eight lanes."""
+    (kind,) = {t for t in operands if isinstance(t, _Lanes)} or {_Lanes(LANES)}
+    return kind
 
 
 def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
@@ -50,15 +63,17 @@ def _splat(builder: Any, value: Any, count: int = LANES) -> Any:
     return _shuffle(builder, one, empty, [0] * count)
 
 
-def _vector(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
-    if numba_type == Lanes:
+def _vector(context: Any, builder: Any, value: Any, numba_type: Any, count: int) -> Any:
+    if isinstance(numba_type, _Lanes):
         return value
-    return _splat(builder, context.cast(builder, value, numba_type, types.float64))
+    number = context.cast(builder, value, numba_type, types.float64)
+    return _splat(builder, number, count)
 
 
 def _vectors(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
+    count = _common(signature.return_type, *signature.args).count
     pairs = zip(args, signature.args, strict=True)
-    return [_vector(context, builder, *pair) for pair in pairs]
+    return [_vector(context, builder, *pair, count) for pair in pairs]
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> Any:
@@ -88,24 +103,42 @@ def _bits(builder: Any, mask: Any) -> Any:
     return builder.zext(packed, ir.IntType(64))
 
 
-@intrinsic
-def load(typer: Any, array: Any, at: Any) -> Any:
-    """Read eight consecutive numbers."""
+def vectors_of(count: int) -> tuple[Any, Any]:
+    """Give ``load`` and ``splat`` for so many lanes. All else follows its operands."""
+    kind = _Lanes(count)
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, signature, args, _VECTOR)
-        return builder.load(address, align=8)
+    @intrinsic
+    def load(typer: Any, array: Any, at: Any) -> Any:
+        """Read consecutive numbers."""
 
-    return (Lanes(array, at), emit) if _holds(array, types.float64) else None
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            address = _address(context, builder, signature, args, _doubles(count))
+            return builder.load(address, align=8)
+
+        return (kind(array, at), emit) if _holds(array, types.float64) else None
+
+    @intrinsic
+    def splat(typer: Any, value: Any) -> Any:
+        """Put one number in every lane."""
+
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return _vectors(context, builder, signature, args)[0]
+
+        return kind(value), emit
+
+    return load, splat
+
+
+load, splat = vectors_of(LANES)
 
 
 @intrinsic
 def store(typer: Any, array: Any, at: Any, value: Any) -> Any:
-    """Write eight consecutive numbers."""
+    """Write consecutive numbers."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        vector = _vector(context, builder, args[2], signature.args[2])
-        address = _address(context, builder, signature, args, _VECTOR)
+        vector = _vector(context, builder, args[2], value, _common(value).count)
+        address = _address(context, builder, signature, args, vector.type)
         builder.store(vector, address, align=8)
 
     return (
@@ -131,16 +164,6 @@ def prefetch(typer: Any, array: Any, at: Any) -> Any:
 
 
 @intrinsic
-def splat(typer: Any, value: Any) -> Any:
-    """Put one number in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _vectors(context, builder, signature, args)[0]
-
-    return Lanes(value), emit
-
-
-@intrinsic
 def lane(typer: Any, vector: Any, index: Any) -> Any:
     """Take one lane."""
 
@@ -152,18 +175,18 @@ def lane(typer: Any, vector: Any, index: Any) -> Any:
 
 @intrinsic
 def where(typer: Any, mask: Any, chosen: Any, other: Any) -> Any:
-    """Take ``chosen`` in the lanes of the mask's lowest eight bits, else ``other``."""
+    """Take ``chosen`` in the lanes of the mask's lowest bits, else ``other``."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         _, yes, no = _vectors(context, builder, signature, args)
-        return builder.select(_mask(builder, args[0]), yes, no)
+        return builder.select(_mask(builder, args[0], yes.type.count), yes, no)
 
-    return Lanes(types.int64, chosen, other), emit
+    return _common(chosen, other)(types.int64, chosen, other), emit
 
 
 @intrinsic
 def total(typer: Any, vector: Any) -> Any:
-    """Add the lanes up."""
+    """Add eight lanes up."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         value = args[0]
@@ -217,7 +240,7 @@ def _arithmetic(instruction: str) -> Any:
             vectors = _vectors(context, builder, signature, args)
             return getattr(builder, instruction)(*vectors, flags=("contract",))
 
-        return Lanes(left, right), emit
+        return _common(left, right)(left, right), emit
 
     return apply
 
@@ -226,7 +249,7 @@ def _define(symbols: list[Callable[[Any, Any], Any]], instruction: str) -> None:
     apply = _arithmetic(instruction)
 
     def resolve(left, right):  # type: ignore[no-untyped-def]
-        if Lanes in (left, right):
+        if isinstance(left, _Lanes) or isinstance(right, _Lanes):
             return lambda left, right: apply(left, right)
 
     for symbol in symbols:

@@ -60,30 +60,28 @@ class Pairs:
         """Give slot ``s`` of pair ``p`` to the player now in slot ``order[p, s]``."""
         return replace(self, players=np.take_along_axis(self.players, order, axis=1))
 
-    def with_complements(self, known: Array) -> tuple[Array, Array]:
-        """Evaluate ``(slots, n)`` coalitions and their complements: (K, pairs, n)."""
-        values = self._evaluate(np.hstack([known, ~known]))
-        return values[..., : known.shape[1]], values[..., known.shape[1] :]
+    def with_complements(self, known: Array) -> Array:
+        """Evaluate ``(slots, n)`` coalitions and complements: (2, K, pairs, n)."""
+        (n_pairs, n_slots), count = self.players.shape, known.shape[1]
+        slots = np.full((n_pairs, self.n_players + 1), -1)
+        slots[np.arange(n_pairs)[:, None], self.players] = np.arange(n_slots)
+        batch = self.evaluator.batch(n_slots)
+        setup = SETUP * self.evaluator.threaded
+        values = np.empty((*self.gap.shape, 2, count))
+        for part in spans(count, batch // 2):
+            both = np.hstack([known[:, part], ~known[:, part]])
+            for some in spans(n_pairs, batch // (both.shape[1] + setup)):
+                if self.stop.is_set():
+                    raise CancelledError
+                outputs = self.evaluator.evaluate(
+                    self.row[some], self.other[some], slots[some, :-1], both
+                )
+                values[:, some, :, part] = outputs.reshape(*outputs.shape[:2], 2, -1)
+        return values.transpose(2, 0, 1, 3)
 
     def contrasts(self, known: Array) -> Array:
         """Give ``v(S) - v(complement)``, which is all that Shapley values depend on."""
         return np.subtract(*self.with_complements(known))
-
-    def _evaluate(self, known: Array) -> Array:
-        n_pairs, n_slots = self.players.shape
-        slots = np.full((n_pairs, self.n_players + 1), -1)
-        np.put_along_axis(slots, self.players, np.arange(n_slots), axis=1)
-        batch = self.evaluator.batch(n_slots)
-        setup = SETUP * self.evaluator.threaded
-        values = np.empty((*self.gap.shape, known.shape[1]))
-        for some in spans(n_pairs, batch // (known.shape[1] + setup)):
-            for part in spans(known.shape[1], batch):
-                if self.stop.is_set():
-                    raise CancelledError
-                values[:, some, part] = self.evaluator.evaluate(
-                    self.row[some], self.other[some], slots[some, :-1], known[:, part]
-                )
-        return values
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from scipy.special import roots_sh_legendre
 
 from skshap._data.background import Background
 from skshap._data.table import dense
+from skshap._kernels.blocks import aligned
 from skshap._kernels.radial import POINTS, integrate
 from skshap._kernels.simd import LANES
 from skshap._methods.additive import Additive, Part
 from skshap._methods.base import Game
 from skshap._methods.blas import one_blas_thread
-from skshap._methods.evaluators.base import aligned
 from skshap._methods.linear import LinearPart
 from skshap._methods.tree.method import ForestPart
 from skshap._models.forest import Forest

@@ -93,16 +93,18 @@ class Regression:
             pairs, response = self._rank_and_evaluate(pairs)
         else:
             response = pairs.contrasts(self.known)
-        gap = pairs.gap[..., None]
-        response -= gap * self.tilt
-        values = response @ self.operator + gap / len(self.known)
+        # One product for all outputs and pairs is several times faster than a stack.
+        gap, shape = pairs.gap.reshape(-1, 1), (*pairs.gap.shape, -1)
+        response = response.reshape(len(gap), -1) - gap * self.tilt
+        values = (response @ self.operator + gap / len(self.known)).reshape(shape)
         if not with_errors:
             return Estimate(pairs.players, values)
         if not self.has_errors:
             return Estimate(pairs.players, values, np.full(values.shape, np.nan))
         coefficients = (response * self.weights) @ self.regressors @ self.inverse
         response -= coefficients @ self.regressors.T
-        return Estimate(pairs.players, values, response**2 @ self.spread)
+        variances = np.square(response, out=response) @ self.spread
+        return Estimate(pairs.players, values, variances.reshape(shape))
 
     def _rank_and_evaluate(self, pairs: Pairs) -> tuple[Pairs, Array]:
         """Seat first the players whose effect depends most on the others."""

@@ -29,7 +29,15 @@ from tests.games import make_data, make_frame
 MLP = {"hidden_layer_sizes": (9, 6), "max_iter": 15, "random_state": 0}
 
 
-def check(model, X, method="auto", kind=Compiled, tolerance=1e-12, n_coalitions=75):
+def check(
+    model,
+    X,
+    method="auto",
+    kind=Compiled,
+    tolerance=1e-12,
+    n_coalitions=75,
+    mirrored=False,
+):
     """Compare on random pairs, slots and coalitions; some players have no slot."""
     explainer = KernelExplainer(model, response_method=method).fit(X[:20])
     assert type(explainer._method.evaluator) is kind
@@ -38,6 +46,8 @@ def check(model, X, method="auto", kind=Compiled, tolerance=1e-12, n_coalitions=
     slots = rng.integers(-1, n_slots, size=(12, X.shape[1]))
     known = rng.random((n_slots, n_coalitions)) < 0.5
     known[:, :2] = [True, False]
+    if mirrored:
+        known = np.hstack([known, ~known])
     rows = X[15:25]
     found = explainer._method.evaluator.bind(rows).evaluate(row, other, slots, known)
     for p in range(12):
@@ -64,6 +74,19 @@ def test_networks(activation, scale):
 def test_network_shapes(layers):
     X, y, _ = make_data(n_features=70)
     check(MLPRegressor(**MLP | {"hidden_layer_sizes": layers}).fit(X, y), X)
+
+
+@pytest.mark.parametrize("n_coalitions", [2, 16, 17, 31, 32, 33, 75])
+def test_complements_share_the_first_layer(n_coalitions):
+    X, y, _ = make_data()
+    for model in (
+        MLPRegressor(**MLP),
+        MLPRegressor(activation="tanh", **MLP),
+        PoissonRegressor(),
+        SVR(),
+    ):
+        model.fit(X, np.abs(y))
+        check(model, X, "predict", n_coalitions=n_coalitions, mirrored=True)
 
 
 @pytest.mark.skipif(

@@ -90,10 +90,3 @@ def mark_players(marked: Array, cells: Array, players: Array) -> None:
     """Mark the player of each ``(pairs, columns)`` cell that is true."""
     pair, column = np.nonzero(cells)
     marked[pair, players[column]] = True
-
-
-def aligned(size: int) -> Array:
-    """Allocate scratch space in which no vector straddles two cache lines."""
-    space = np.empty(size + 8)
-    start = -space.ctypes.data % 64 // 8
-    return space[start : start + size]

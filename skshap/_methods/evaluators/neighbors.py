@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from skshap._kernels.blocks import aligned
 from skshap._kernels.neighbors import BATCH, BOX, BUCKETS, GROUP, TILE, search
-from skshap._methods.evaluators.base import CoreKernel, aligned, combine
+from skshap._methods.evaluators.base import CoreKernel, combine
 from skshap._models.neighbors import Neighbors
 from skshap._typing import Array
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from skshap._kernels import network
-from skshap._methods.evaluators.base import CoreKernel, aligned, combine, pack
+from skshap._kernels.blocks import aligned
+from skshap._methods.evaluators.base import CoreKernel, combine, pack
 from skshap._models.linear import Linear
 from skshap._models.network import ACTIVATIONS, Network
 from skshap._models.radial import Radial
@@ -31,15 +32,17 @@ class _Layers(CoreKernel):
         return (n_slots + 8) * int(self.widths[0]) + len(self.rest)
 
     def evaluate(self, X: Array, B: Array, slots: Array, known: Array) -> Array:
-        words = pack(known)
         n_slots, n_coalitions = known.shape
-        padded = -(-n_coalitions // network.BLOCK) * network.BLOCK
-        out = np.empty((self.widths[-1], len(X), padded))
+        half = n_coalitions // 2
+        mirrored = np.array_equal(known[:, :half], ~known[:, half:])
+        count = half if mirrored and n_coalitions > network.BLOCK else n_coalitions
+        out = np.empty((self.widths[-1], len(X), n_coalitions + -count % network.BLOCK))
         steps = np.empty((n_slots + 1) * self.widths[0])
-        units = aligned(2 * max(n_slots, *self.widths) * network.BLOCK)
+        units = aligned(3 * max(n_slots, *self.widths) * network.BLOCK)
         network.forward(
-            X, B, slots, words, self.first, self.scales, self.rest, self.widths,
-            self.activation, steps, units, out,
+            X, B, slots, pack(known[:, :count]), count, n_coalitions // count,
+            self.first, self.scales, self.rest, self.widths, self.activation,
+            steps, np.empty(self.widths[0]), units, out,
         )  # fmt: skip
         return out[:, :, :n_coalitions]
 
