@@ -103,17 +103,18 @@ def _ascend(
     node: Any,
     n_points: int,
     n_vectors: int,
-    pairs: bool,
     walk: Scratch,
     out: Array,
     place: int,
+    has_left: bool,
+    has_right: bool,
+    pairs: bool,
 ) -> None:
     """Credit a node's player, and sum the children's ``S`` into the node's."""
     level, area = np.intp(node.level), n_vectors * n_points * LANES
     own, below = (2 * level + node.side) * area, (2 * level + 2) * area
     left_share, right_share = node.left_share, node.right_share
     left_leaf, right_leaf = splat(node.left_value), splat(node.right_value)
-    has_left, has_right = node.left != 0, node.right != 0
     products, constants, row = walk.products, walk.constants, np.uintp(level)
     for v in range(n_vectors):
         lean, gain = _lean(left_share, right_share, level, walk.passes, v), splat(0.0)
@@ -122,7 +123,7 @@ def _ascend(
             left = load(products, below + at) if has_left else left_leaf
             right = load(products, below + area + at) if has_right else right_leaf
             gap = left - right
-            term = load(products, own + at) * constants[row, WEIGHT, q] * gap
+            term = load(products, own + at) * gap * constants[row, WEIGHT, q]
             gain += term
             share = left_share + lean * constants[row, TILT, q]
             store(products, own + at, right + share * gap)
@@ -183,6 +184,7 @@ def integrate(
     ``rules[n]`` holds the n points, their weights and ``-1 / (1 - t)``.
     """
     nodes, roles, n_vectors = cast.nodes, cast.roles, (n_rows + LANES - 1) // LANES
+    yes, no = np.bool_(True), np.bool_(False)
     for t in range(len(cast.trees)):
         tree, n_points = cast.trees[t], (cast.widths[t] + 1) // 2
         for at in range(0, n_vectors * n_points * LANES, LANES):
@@ -200,9 +202,19 @@ def integrate(
                 place = tree.output * cast.n_players + player
                 row = place * cast.n_players
                 place = row + player if pairs else place
-                _ascend(node, n_points, n_vectors, pairs, walk, out, place)
+                step = (node, n_points, n_vectors, walk, out, place)
+                # Constant flags give each kind of split a loop without branches.
                 if pairs:
+                    _ascend(*step, node.left != 0, node.right != 0, yes)
                     _add_pairs(cast, i, rules, n_points, n_vectors, walk, out, row)
+                elif node.left and node.right:
+                    _ascend(*step, yes, yes, no)
+                elif node.left:
+                    _ascend(*step, yes, no, no)
+                elif node.right:
+                    _ascend(*step, no, yes, no)
+                else:
+                    _ascend(*step, no, no, no)
                 i -= node.up
                 if node.level == 0 or (node.side == 0 and nodes[i].right):
                     break
