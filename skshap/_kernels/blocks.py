@@ -1,5 +1,6 @@
 """Aligned memory, and rows moved between matrices and transposed blocks."""
 
+import ctypes
 import math
 
 import numpy as np
@@ -14,7 +15,8 @@ def aligned(*shape: int, dtype: type = np.float64) -> Array:
     """Allocate an array that starts on a cache line, so that no vector spans two."""
     size = np.dtype(dtype).itemsize * math.prod(shape)
     raw = np.empty(size + 64, np.uint8)
-    return np.ndarray(shape, dtype, raw.data, -raw.ctypes.data % 64)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(raw.data))
+    return np.ndarray(shape, dtype, raw.data, -address % 64)
 
 
 def padded(count: int, multiple: int = WORD) -> int:

@@ -8,7 +8,6 @@ from skshap._kernels.blocks import aligned, padded
 from skshap._kernels.jit import helper, kernel
 from skshap._kernels.simd import (
     LANES,
-    lane,
     load,
     prefetch,
     set_bit,
@@ -17,11 +16,9 @@ from skshap._kernels.simd import (
     transpose,
 )
 from skshap._kernels.table_units import ABOVE, MOST_JOINED, SKIP, Cut
-from skshap._kernels.tree_nodes import WORD, route
+from skshap._kernels.tree_nodes import WORD, goes_left, route
 from skshap._typing import Array
 
-#: Up to this many rows are handled one by one.
-FEW_ROWS = 3
 #: Tables are too large for the cache, and a miss at a random line stalls a look-up. So
 #: blocks of this many rows fetch the next ``AHEAD`` cells as they go.
 MANY_ROWS, AHEAD = 256, 4096
@@ -63,13 +60,6 @@ def _route_tree(cut: Cut, tree: Any, block: Array, n_rows: int, rows: Scratch) -
 @helper
 def _make_keys(unit: Any, member: int, n_rows: int, rows: Scratch) -> None:
     sets, keys = rows.sets, rows.keys
-    if n_rows <= FEW_ROWS:
-        for row in range(n_rows):
-            key = 0
-            for bit in range(unit.n_bits):
-                key |= (sets[np.uintp(unit.sets[bit]), 0] >> row & 1) << bit
-            keys[np.uintp(member), row] = key
-        return
     n_words, at = (n_rows + WORD - 1) // WORD, member * keys.shape[1]
     for row in range(n_words * WORD):
         keys[np.uintp(member), row] = 0
@@ -94,6 +84,12 @@ def count_keys(
             for row in range(len(weights)):
                 counts[np.uintp(at + rows.keys[0, row])] += weights[row]
             at += 1 << cut.units[u].n_bits
+
+
+@helper
+def _count_columns(unit: Any, pairs: bool) -> Any:
+    n_players = np.intp(unit.n_players)
+    return n_players * (n_players + 1) // 2 if pairs else n_players
 
 
 @helper
@@ -132,31 +128,16 @@ def look_up(
     """Add a block's values to ``out[place, row]``."""
     strip, table, n_members, fetched = 0, 0, 0, 0
     for t in range(len(cut.trees)):
-        if n_rows <= LANES:
-            # With a constant, the loops over words compile away.
-            _route_tree(cut, cut.trees[t], block, np.intp(LANES), rows)
-        else:
-            _route_tree(cut, cut.trees[t], block, n_rows, rows)
+        _route_tree(cut, cut.trees[t], block, n_rows, rows)
         for u in range(cut.bounds[t], cut.bounds[t + 1]):
             unit = cut.units[np.uintp(u)]
             _make_keys(unit, n_members, n_rows, rows)
             n_members += 1
-            n_players = np.intp(unit.n_players)
-            n_columns = n_players * (n_players + 1) // 2 if pairs else n_players
-            for remaining in range(n_columns, 0, -LANES):
+            for remaining in range(_count_columns(unit, pairs), 0, -LANES):
                 rows.starts[n_members - 1], own = table, np.uintp(strip)
                 strip, table = strip + 1, table + (LANES << unit.n_bits)
                 if unit.joins:
                     continue
-                if n_rows <= FEW_ROWS:
-                    for row in range(n_rows):
-                        line = splat(0.0)
-                        for member in range(n_members):
-                            line += _line(tables, rows, member, row)
-                        for k in range(min(LANES, remaining)):
-                            out[np.uintp(places[own, k]), row] += lane(line, k)
-                    continue
-
                 fetched = max(fetched, table)
                 pace = min(8, (table + AHEAD - fetched) // n_rows + 1)
                 for row in range(0, n_rows, LANES):
@@ -169,3 +150,43 @@ def look_up(
                             at = places[own, k] * out.shape[1] + row
                             store(out, at, load(out, at) + tile[k])
             n_members = n_members if unit.joins else 0
+
+
+@kernel
+def look_up_row(
+    cut: Cut,
+    pairs: bool,
+    places: Array,
+    tables: Array,
+    x: Array,
+    sets: Array,
+    lines: Array,
+    out: Array,
+) -> None:
+    """Add one row's values to ``out[place]``. Its ``sets`` are single flags.
+
+    All ``lines`` are found before any is read, so that their cache misses overlap.
+    """
+    strip, table = 0, 0
+    for t in range(len(cut.trees)):
+        tree = cut.trees[t]
+        for i in range(np.uintp(tree.start), np.uintp(tree.stop)):
+            split, at = cut.splits[i], 3 * (np.intp(i) - tree.start)
+            if split.mode != SKIP:
+                left = goes_left(split, cut.words, x[np.uintp(split.feature)])
+                passed = sets[split.before]
+                sets[np.uintp(at)] = passed & left
+                sets[np.uintp(at + 1)] = passed & ~left
+                sets[np.uintp(at + 2)] = left
+        for u in range(cut.bounds[t], cut.bounds[t + 1]):
+            unit, key = cut.units[np.uintp(u)], 0
+            for bit in range(unit.n_bits - 1, -1, -1):
+                key = 2 * key + sets[np.uintp(unit.sets[np.uintp(bit)])]
+            for _ in range(0, _count_columns(unit, pairs), LANES):
+                lines[np.uintp(strip)] = table + LANES * key
+                strip, table = strip + 1, table + (LANES << unit.n_bits)
+    for own in range(strip):
+        prefetch(tables, lines[np.uintp(min(own + 32, strip - 1))])
+        # Unused columns add zero to place 0, which is cheaper than a branch.
+        for k in range(LANES):
+            out[np.uintp(places[own, k])] += tables[np.uintp(lines[own] + k)]

@@ -113,7 +113,7 @@ def _take_subtree(cut: Cut, tree: Any, unit: Any) -> bool:
         node, split = nodes[i], cut.splits[i]
         split.threshold, split.feature = node.threshold, node.feature
         split.categories, split.missing_left = node.categories, node.missing_left
-        split.bit, split.mode = bit, SKIP
+        split.bit, split.mode, split.before = bit, SKIP, -1
         if bit == n_bits:
             unit.sets[bit], split.mode = 3 * (i - tree.start) + 2, DECIDE
             n_bits += 1

@@ -8,18 +8,26 @@ from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
 from skshap import TreeExplainer
-from skshap._methods.tree import sweep, tier
+from skshap._methods.tree import sweep, tables, tier
 from tests import naive
 
 
 @pytest.fixture(
-    params=["direct", "kept tables", "batched tables", "both", "small tasks"]
+    params=[
+        "direct",
+        "kept tables",
+        "row by row",
+        "batched tables",
+        "both",
+        "small tasks",
+    ]
 )
 def solver(request, monkeypatch):
     def tables_pay(self, n_rows):
         return request.param != "direct" and self.can_tabulate
 
     monkeypatch.setattr(tier.Tier, "_tables_pay", tables_pay)
+    monkeypatch.setattr(tables, "FEW_ROWS", 200 if request.param == "row by row" else 0)
     if request.param == "batched tables":
         monkeypatch.setattr(tier, "KEPT_BYTES", 0)
         monkeypatch.setattr(tier, "BATCH_BYTES", 20_000)

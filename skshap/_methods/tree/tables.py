@@ -21,6 +21,9 @@ from skshap._methods.tree.sweep import (
 from skshap._typing import Array
 from skshap._workers import Workers
 
+#: Up to this many rows are looked up one by one.
+FEW_ROWS = 4
+
 
 def line_counts(layout: Layout, pairs: bool) -> Array:
     """Estimate the lines of eight numbers in each tree's tables."""
@@ -60,7 +63,7 @@ class Plan:
         n_strips, n_cells = np.diff(self.starts[1:])
         self.n_bytes = 8 * n_cells
         self.row_costs = (1.5 if pairs else 0.8) * n_strips + layout.sizes / 12
-        self.scratch_for = partial(table_keys.scratch_for, int(layout.sizes.max()))
+        self.most_splits = int(layout.sizes.max())
 
     def part(self, start: int, stop: int) -> Cut:
         """Give a run of the trees as the kernels take them."""
@@ -80,7 +83,7 @@ class Tables(Solver):
         self.plan, self.first, self.costs = plan, trees.start, plan.row_costs[trees]
         starts = plan.starts[:, trees.start : trees.stop + 1]
         self.keys, self.strips, self.cells = starts - starts[:, :1]
-        self.places = np.empty((self.strips[-1], LANES), np.int32)
+        self.places = np.zeros((self.strips[-1], LANES), np.int32)
         self.tables = aligned(self.cells[-1])
         counts = np.zeros(0 if background is None else self.keys[-1])
         for X, weights in background or ():
@@ -91,7 +94,13 @@ class Tables(Solver):
 
     def solve(self, trees: slice, X: Array, out: Array, block_rows: int) -> None:
         game = (self._part(trees), self.plan.pairs, *self._tables(trees))
-        scratch = self.plan.scratch_for(min(block_rows, len(X)))
+        if len(X) <= FEW_ROWS:
+            sets = np.ones(3 * self.plan.most_splits + 1, np.bool_)
+            lines = np.empty(self.strips[-1], np.int64)
+            for x, own in zip(X, out, strict=True):
+                table_keys.look_up_row(*game, x, sets, lines, own)
+            return
+        scratch = table_keys.scratch_for(self.plan.most_splits, min(block_rows, len(X)))
 
         def kernel(block: Array, n_rows: int, columns: Array) -> None:
             table_keys.look_up(*game, block, n_rows, scratch, columns)
@@ -107,7 +116,9 @@ class Tables(Solver):
 
     def _count(self, X: Array, weights: Array, counts: Array, trees: slice) -> None:
         part, counts = self._part(trees), counts[self.keys[trees.start] :]
-        scratch = self.plan.scratch_for(min(self.block_rows, len(X)))
+        scratch = table_keys.scratch_for(
+            self.plan.most_splits, min(self.block_rows, len(X))
+        )
         for span, block in blocks(X, self.block_rows):
             table_keys.count_keys(part, block, weights[span], scratch, counts)
 
