@@ -1,6 +1,8 @@
 """XGBoost's binary JSON, read without making a Python object for each node."""
 
+import re
 from collections.abc import Callable
+from itertools import islice
 from struct import Struct
 from typing import Any, NamedTuple
 
@@ -13,6 +15,8 @@ _FORMATS = {"i": "b", "U": "B", "I": "h", "l": "i", "L": "q", "d": "f", "D": "d"
 _NUMBERS = {ord(mark): Struct(f">{code}") for mark, code in _FORMATS.items()}
 _CONSTANTS = {ord("T"): True, ord("F"): False, ord("Z"): None}
 _LENGTH = _NUMBERS[ord("L")]
+_SIZES = np.array([_NUMBERS[m].size if m in _NUMBERS else 0 for m in range(256)])
+_MIXED = "its trees are of several kinds"
 
 
 class Joined(NamedTuple):
@@ -68,39 +72,53 @@ class Parser:
         return values
 
     def _trees(self) -> dict[str, Joined]:
-        """Learn the layout from the first tree, then hop from array to array."""
+        """Learn the layout from the first tree, then read all trees in step."""
         self.at += len("[#")
         count, start = self.value(), self.at
         if not count:
             raise UnsupportedModelError("it has no trees")
         first = self.value()
-        wanted = self.wanted(first)
-        names = [name for name in first if name in wanted]
-        pieces: list[list[bytes]] = [[] for _ in names]
-        steps = [
-            (_key(name) + b"[$", len(_key(name) + b"[$d#L"), first[name].itemsize, own)
-            for name, own in zip(names, pieces, strict=True)
-        ]
-        data, at = self.data, start
-        try:
-            for marker, header, itemsize, own in steps * count:
-                start = data.index(marker, at) + header + 8
-                at = start + itemsize * _LENGTH.unpack_from(data, start - 8)[0]
-                own.append(data[start:at])
-        except ValueError:
-            raise UnsupportedModelError("its trees are of several kinds") from None
-        self.at = data.index(_key("tree_param"), at)
+        wanted, arrays = self.wanted(first), {}
+        at = self._find(b"{" + _key(next(iter(first))), start, count) + 1
+        # The last member is the tree's parameters.
+        for name, example in list(first.items())[:-1]:
+            at = self._expect(_key(name), at)
+            if not isinstance(example, np.ndarray):
+                at = at + 1 + _SIZES[self._at_each(np.uint8, at)]
+                continue
+            sizes = self._at_each(">i8", at + len("[$d#L")).astype(np.int64)
+            starts = at + len("[$d#L") + 8
+            at = starts + example.itemsize * sizes
+            if name in wanted:
+                arrays[name] = Joined(self._join(starts, at, example.dtype), sizes)
+        self._expect(_key("tree_param"), at)
+        self.at = int(at[-1])
         self._object()
-        return {
-            name: _join(own, first[name].dtype)
-            for name, own in zip(names, pieces, strict=True)
-        }
+        return arrays
+
+    def _find(self, marker: bytes, at: int, count: int) -> Array:
+        found = islice(re.compile(re.escape(marker)).finditer(self.data, at), count)
+        places = [match.start() for match in found]
+        if len(places) < count:
+            raise UnsupportedModelError(_MIXED)
+        return np.array(places)
+
+    def _at_each(self, dtype: Any, at: Array) -> Array:
+        """Read one item from each of these places, which need not be aligned."""
+        count = len(self.data) - np.dtype(dtype).itemsize + 1
+        return np.ndarray(count, dtype, self.data, strides=(1,))[at]
+
+    def _expect(self, key: bytes, at: Array) -> Array:
+        if self._at_each(f"V{len(key)}", at).tobytes() != key * len(at):
+            raise UnsupportedModelError(_MIXED)
+        return at + len(key)
+
+    def _join(self, starts: Array, stops: Array, dtype: np.dtype) -> Array:
+        filled, data = stops > starts, self.data
+        pieces = zip(starts[filled].tolist(), stops[filled].tolist(), strict=True)
+        values = np.frombuffer(b"".join([data[a:b] for a, b in pieces]), dtype)
+        return values.astype(dtype.newbyteorder("="))
 
 
 def _key(name: str) -> bytes:
     return b"L" + _LENGTH.pack(len(name)) + name.encode()
-
-
-def _join(pieces: list[bytes], dtype: np.dtype) -> Joined:
-    values = np.frombuffer(b"".join(pieces), dtype).astype(dtype.newbyteorder("="))
-    return Joined(values, np.array(list(map(len, pieces))) // dtype.itemsize)
