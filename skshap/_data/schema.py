@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import pandas as pd
@@ -47,6 +48,8 @@ class Schema:
     #: None or NaN, for each object column with gaps. Encoders tell the two apart.
     gaps: Mapping[int, Any] = field(default_factory=dict)
     by_code: bool = False
+    #: The last columns found equal to ``labels``. Comparing text is slow in pandas.
+    _matched: list[Any] = field(default_factory=lambda: [None], compare=False)
 
     @classmethod
     def infer(cls, columns: Columns, X: Any) -> Self:
@@ -78,7 +81,7 @@ class Schema:
             by_code=columns.by_code,
         )
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """The columns' names; x0, x1, ... where neither model nor data has any."""
         if self.labels is None:
@@ -93,7 +96,7 @@ class Schema:
     def select(self, X: Any, caller: str = "the model") -> Table:
         """Give the model's columns of ``X``, with the values as the user has them."""
         table = as_table(X)
-        if isinstance(table, pd.DataFrame) and self.labels is not None:
+        if isinstance(table, pd.DataFrame) and self._lacks_labels(table):
             positional = isinstance(table.columns, pd.RangeIndex) and self.string_names
             table = table if positional else _select(table, self.labels)
         if table.shape[1] != self.n_columns:
@@ -114,10 +117,7 @@ class Schema:
                 return table
             table = self._label(table)
         else:
-            if (
-                self.labels is not None
-                and table.columns.tolist() != self.labels.tolist()
-            ):
+            if self._lacks_labels(table):
                 table = table.set_axis(self.labels, axis=1)
             table = with_levels(table, self.levels)
         if self.dtypes is not None:
@@ -125,6 +125,15 @@ class Schema:
                 check_same_levels(table, self.dtypes)
             table = with_dtypes(table, dict(enumerate(self.dtypes)), self.gaps)
         return table if self.takes_frames else frame_to_array(table)
+
+    def _lacks_labels(self, frame: pd.DataFrame) -> bool:
+        """Whether the model has labels, and the frame others or in another order."""
+        if self.labels is None or frame.columns.is_(self._matched[0]):
+            return False
+        if not _are_the_same(frame.columns, self.labels):
+            return True
+        self._matched[0] = frame.columns
+        return False
 
     def _label(self, array: Array) -> pd.DataFrame:
         categorical = categorical_columns(self.dtypes or ())
@@ -162,8 +171,12 @@ def _are_strings(labels: pd.Index) -> bool:
     return labels.inferred_type == "string"
 
 
-def _select(frame: pd.DataFrame, labels: pd.Index) -> pd.DataFrame:
-    if labels.is_unique and frame.columns.tolist() == labels.tolist():
+def _are_the_same(columns: pd.Index, labels: pd.Index) -> bool:
+    return labels.is_unique and columns.tolist() == labels.tolist()
+
+
+def _select(frame: pd.DataFrame, labels: Any) -> pd.DataFrame:
+    if _are_the_same(frame.columns, labels):
         return frame
     # Boosters store labels as strings: XGBoost joins a tuple, LightGBM drops spaces.
     exact: dict[Hashable, list[int]] = {}

@@ -77,7 +77,8 @@ def dense(matrix: Matrix) -> Array:
     """Give a matrix as the writable C-ordered float64 array that kernels take."""
     if sparse.issparse(matrix):
         matrix = matrix.toarray()
-    return np.require(matrix, np.float64, ["C", "W", "E"])
+    matrix = np.asarray(matrix, np.float64, order="C")
+    return matrix if matrix.flags.writeable else matrix.copy()
 
 
 def frame_to_array(frame: pd.DataFrame) -> Array:

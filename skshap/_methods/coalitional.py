@@ -24,6 +24,10 @@ from skshap._workers import Workers, spans
 #: The most (pair, player) cells at a time, and outputs in one task.
 BLOCK_CELLS = 2**21
 TASK_OUTPUTS = 2**18
+#: Below this share of an evaluator's batch, starting work costs more than doing it.
+LITTLE = 1 / 8
+#: Estimators for up to this many slots are made sooner than threads are started.
+QUICK_SLOTS = 11
 
 
 class Coalitional(Method):
@@ -79,6 +83,12 @@ class Coalitional(Method):
         active = evaluator.differ(row, other)
         n_active = active.sum(axis=1)
         n_slots = self.count_slots(n_active)
+        if self.exact:
+            # Padding leaves exact values as they are, and saves a round for each size.
+            most = int(n_slots.max())
+            room = min(2 * np.exp2(n_slots).sum(), LITTLE * evaluator.batch(most))
+            if len(row) * 2**most <= room:
+                n_slots = np.where(n_slots > 0, most, 0)
         for size in np.unique(n_slots[n_slots > 0]):
             some = np.flatnonzero(n_slots == size)
             players = np.full((len(some), size), self.n_players)
@@ -109,16 +119,16 @@ class Coalitional(Method):
         workers: Workers,
     ) -> None:
         sizes = [pairs.n_slots for pairs in games]
+        make = workers.map if max(sizes) > QUICK_SLOTS else map
         with one_blas_thread():
-            estimators = dict(
-                zip(sizes, workers.map(self.estimator, sizes), strict=True)
-            )
-        threaded = self.evaluator.threaded
+            estimators = dict(zip(sizes, make(self.estimator, sizes), strict=True))
         costs = [estimators[size].n_coalitions + SETUP for size in sizes]
+        work = int(np.dot(costs, [len(pairs.row) for pairs in games]))
+        little = work < LITTLE * games[0].evaluator.batch(max(sizes))
+        threaded = self.evaluator.threaded and not little
         most = TASK_OUTPUTS // len(self.base_value)
         if threaded and workers.n_threads > 1:
-            work = np.dot(costs, [len(pairs.row) for pairs in games])
-            most = min(most, int(work) // (2 * workers.n_threads))
+            most = min(most, work // (2 * workers.n_threads))
         tasks = [
             pairs.take(span)
             for pairs, cost in zip(games, costs, strict=True)

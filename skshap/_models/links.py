@@ -1,7 +1,6 @@
 """Picklable functions from a model's ``(n, K)`` sum to its output, row by row."""
 
 import numpy as np
-from scipy.special import expit
 
 from skshap._models.reading import Link, Reading
 from skshap._models.response import BOTH_SIGNS
@@ -12,7 +11,8 @@ _TIE = 1e-13
 
 def sigmoid(raw: Array) -> Array:
     """Give an independent probability for each column."""
-    return expit(raw)
+    # Faster than SciPy's expit, which is not vectorised.
+    return 1 / (1 + np.exp(-np.maximum(raw, -700)))
 
 
 def exp(raw: Array) -> Array:
@@ -22,12 +22,12 @@ def exp(raw: Array) -> Array:
 
 def both_classes(positive: Array) -> Array:
     """Turn one column ``p`` into ``(1 - p, p)``."""
-    return np.hstack([1 - positive, positive])
+    return np.vstack([1 - positive.T, positive.T]).T
 
 
 def binary_sigmoid(raw: Array) -> Array:
     """Turn one margin into the probabilities of two classes."""
-    return both_classes(expit(raw))
+    return both_classes(sigmoid(raw))
 
 
 def normalize(scores: Array) -> Array:
@@ -44,7 +44,7 @@ def softmax(raw: Array) -> Array:
 
 def normalized_sigmoid(raw: Array) -> Array:
     """Turn one-versus-rest margins into probabilities."""
-    return normalize(expit(raw))
+    return normalize(sigmoid(raw))
 
 
 def probability(raw: Array) -> Array:

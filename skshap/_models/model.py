@@ -89,12 +89,13 @@ class Model:
 
     def encode(self, term: Term, table: Table) -> Matrix:
         """Encode conformed rows for one term, rejecting what the model rejects."""
+        native = self.native(table)
         try:
-            matrix = term.encode(self.native(table))
+            matrix = term.encode(native)
         except (TypeError, ValueError):
             self._call(table)
             raise
-        if is_known("output", self.native(table)):
+        if is_known("output", native):
             return matrix
         oddities = _oddities(matrix, "encoded")
         if len(term.columns) < table.shape[1] or sparse.issparse(table):

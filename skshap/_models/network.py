@@ -7,20 +7,15 @@ from functools import partial
 import numpy as np
 from scipy.special import softmax
 
+from skshap._models.links import sigmoid
 from skshap._typing import Array, Matrix
-
-
-def _logistic(z: Array) -> Array:
-    # Several times faster than SciPy's expit, which is not vectorised.
-    return 1 / (1 + np.exp(-np.maximum(z, -700)))
-
 
 #: Each activation, for units along the last axis.
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "identity": np.asarray,
     "relu": partial(np.maximum, 0.0),
     "tanh": np.tanh,
-    "logistic": _logistic,
+    "logistic": sigmoid,
     "exp": np.exp,
     "softmax": partial(softmax, axis=-1),
 }

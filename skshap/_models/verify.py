@@ -21,7 +21,8 @@ def verify(model: Model, table: Table) -> None:
     if model.reading is None:
         return
     rng = np.random.default_rng(0)
-    rows = take(table, rng.permutation(table.shape[0])[:N_ROWS])
+    n_rows = table.shape[0]
+    rows = take(table, rng.choice(n_rows, min(n_rows, N_ROWS), replace=False))
     with sharing(rows):
         own = model.output(rows)
         ours = model.reading.predict(model.native(rows))
@@ -82,7 +83,7 @@ def probe_rows(model: Model) -> Table | None:
         return None
     forest, rng = term.core, np.random.default_rng(0)
     rows = np.zeros((N_ROWS, model.schema.n_columns))
-    nodes = rng.integers(len(forest.left), size=min(8 * rows.size, 100_000))
+    nodes = rng.integers(len(forest.left), size=min(8 * rows.size, 2**14))
     nodes = nodes[(forest.left[nodes] >= 0) & (np.abs(forest.threshold[nodes]) < 1e37)]
     values = forest.threshold[nodes] * rng.choice([1, 1 + 1e-6, 1 - 1e-6], len(nodes))
     places = rng.integers(N_ROWS, size=len(nodes))

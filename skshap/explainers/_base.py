@@ -344,8 +344,8 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
             data=self._as_given(X, table),
             feature_names=list(players.names),
             output_names=list(self._model.output_names),
-            column_names=columns,
-            feature_groups=players.groups,
+            column_names=list(columns),
+            feature_groups=copy.deepcopy(players.groups),
             report=self._report(efficiency),
         )
 
@@ -360,6 +360,8 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
 
     def _rename(self, columns: list[str]) -> Players:
         schema = self._model.schema
+        if columns is schema.names:
+            return self._players
         if schema.string_names:
             # A Pipeline passes on all of its columns, in its own order.
             if not set(schema.names) <= set(columns):

@@ -1,5 +1,6 @@
 """What an evaluator offers, and what it asks of the kernel of one core."""
 
+import copy
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Self
 
@@ -22,9 +23,14 @@ class Evaluator(ABC):
     #: Whether several threads may evaluate at once.
     threaded: ClassVar[bool]
 
-    @abstractmethod
     def bind(self, rows: Table) -> Self:
         """Give a copy for these conformed rows."""
+        bound = copy.copy(self)
+        bound._take_in(rows)
+        return bound
+
+    @abstractmethod
+    def _take_in(self, rows: Table) -> None: ...
 
     @abstractmethod
     def outputs(self) -> Array:

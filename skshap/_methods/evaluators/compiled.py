@@ -1,9 +1,7 @@
 """Evaluate each term of a reading with its core's kernel, then apply the link."""
 
-import copy
 from collections.abc import Iterator
 from threading import Lock
-from typing import Self
 
 import numpy as np
 
@@ -68,11 +66,6 @@ class Compiled(Evaluator):
             [len(self.players.of_column), *(len(t.columns) for t in terms)]
         )
         self._baselines = self.bind(background).outputs()
-
-    def bind(self, rows: Table) -> Self:
-        bound = copy.copy(self)
-        bound._take_in(rows)
-        return bound
 
     def _take_in(self, rows: Table) -> None:
         self.rows = rows

@@ -1,8 +1,5 @@
 """Build the mixed rows and call the model."""
 
-import copy
-from typing import Self
-
 import numpy as np
 from scipy import sparse
 
@@ -43,11 +40,6 @@ class OwnOutput(Evaluator):
         self.players = game.players
         self.background = background
         _check_row_by_row(self.model, background)
-
-    def bind(self, rows: Table) -> Self:
-        bound = copy.copy(self)
-        bound._take_in(rows)
-        return bound
 
     def _take_in(self, rows: Table) -> None:
         self.rows = rows
