@@ -1,6 +1,7 @@
 """Every other explainer and model family, beside shap's method at the same budget.
 
-Run ``python -m benchmarks.families [word ...]``. All times include ``fit``.
+Run ``python -m benchmarks.families [word ...]``. Times include ``fit``, except
+that one row is served, as in ``grid``.
 """
 
 import logging
@@ -52,13 +53,15 @@ def trained(data: str, model: str) -> tuple[Any, Any]:
     X, y = DATA[data]()
     fitted = clone(MODELS[model]).fit(X, y)
     if model == "callable":
-        return (lambda rows: np.tanh(rows @ fitted.coef_ / (10 * y.std()))), X
+        coef = fitted.coef_ / (10 * y.std())
+        return (lambda rows: np.tanh(rows @ coef)), X
     return fitted, X
 
 
 def _output(model: Any) -> Explain:
     if not hasattr(model, "predict_proba"):
-        return getattr(model, "predict", model)
+        # Given a bound method, shap tries to change its Pipeline's column names.
+        return partial(getattr(model, "predict", model))
     columns = 1 if len(model.classes_) == 2 else slice(None)
     return lambda X: model.predict_proba(X)[:, columns]
 
@@ -105,10 +108,12 @@ def cases(data: str, model: str, kind: str, *sizes: tuple[int, int]) -> list[Cas
             partial(trained, data, model),
             n,
             m,
+            serving=n == 1,
             labelled=n == 100,
             explainer=partial(getattr(skshap, kind), response_method=scale),
             peers=PEERS[kind],
             agreement=1e-4 if kind == "ExactExplainer" else 0.3,
+            confirmed=kind != "DeepExplainer",
         )
         for n, m in sizes
     ]

@@ -41,9 +41,11 @@ class Case:
     peers: Mapping[str, Peer] = field(default_factory=lambda: PEERS)
     #: How far a peer's values may be from skshap's, as a share of the largest.
     agreement: float = 1e-4
+    #: Whether a peer computes the same quantity, and so must confirm the values.
+    confirmed: bool = True
 
 
-def _rows(X: Any, positions: np.ndarray) -> Any:
+def rows_of(X: Any, positions: np.ndarray) -> Any:
     positions = positions % X.shape[0]
     return X.iloc[positions] if hasattr(X, "iloc") else X[positions]
 
@@ -55,7 +57,7 @@ def _best(job: Callable[[], Any], seconds: float) -> tuple[float, Any]:
 
 
 def _serve(explain: Explain, rows: Any, seconds: float) -> tuple[float, Any]:
-    singles = [_rows(rows, np.array([i])) for i in range(SERVED_ROWS)]
+    singles = [rows_of(rows, np.array([i])) for i in range(SERVED_ROWS)]
     if _best(partial(explain, singles[0]), 1e-9)[0] > 0.02:
         singles = singles[:3]
     best, values = _best(lambda: [explain(row) for row in singles], seconds)
@@ -77,7 +79,7 @@ def _ours(case: Case, model: Any, background: Any) -> Explain:
 
 def _time_ours(case: Case, model: Any, background: Any, rows: Any) -> tuple[float, Any]:
     explain = _ours(case, model, background)
-    explain(_rows(rows, np.arange(case.n_rows)))
+    explain(rows_of(rows, np.arange(case.n_rows)))
     if case.serving:
         return _serve(explain, rows, 1)
     return _best(lambda: _ours(case, model, background)(rows), 1)
@@ -96,7 +98,7 @@ def _time_peer(name: str, case: Case, model: Any, background: Any, rows: Any) ->
         (0, 0.0),
     )
     while True:
-        some = _rows(rows, np.arange(count))
+        some = rows_of(rows, np.arange(count))
         seconds, values = _best(
             partial(explain, some), 0.3 if count == case.n_rows else 1e-9
         )
@@ -107,6 +109,24 @@ def _time_peer(name: str, case: Case, model: Any, background: Any, rows: Any) ->
     slope = (seconds - before[1]) / (count - before[0])
     total = seconds + slope * (case.n_rows - count)
     return total + making, np.asarray(values)
+
+
+def time_peers(
+    case: Case, model: Any, background: Any, rows: Any
+) -> tuple[dict[str, Any], list[str]]:
+    """Give the time and values of each peer that applies, and those that fail."""
+    results, failed = {}, []
+    for name in case.peers:
+        try:
+            with (
+                warnings.catch_warnings(action="ignore"),
+                contextlib.redirect_stdout(io.StringIO()),
+            ):
+                if result := _time_peer(name, case, model, background, rows):
+                    results[name] = result
+        except Exception as error:
+            failed.append(f"{name} fails ({type(error).__name__})")
+    return results, failed
 
 
 def _share_agreeing(ours: np.ndarray, theirs: np.ndarray, agreement: float) -> float:
@@ -127,25 +147,16 @@ def _ms(seconds: float) -> str:
 def race(case: Case) -> tuple[float, bool]:
     """Print a case's line. Give its ratio, and whether a peer confirms the values."""
     model, X = case.setup()
-    rows = _rows(X, np.arange(SERVED_ROWS if case.serving else case.n_rows))
+    rows = rows_of(X, np.arange(SERVED_ROWS if case.serving else case.n_rows))
     background = (
-        _rows(X, -1 - np.arange(case.n_background)) if case.n_background else None
+        rows_of(X, -1 - np.arange(case.n_background)) if case.n_background else None
     )
     seconds, values = _time_ours(case, model, background, rows)
-    results, failed = {}, []
-    for name in case.peers:
-        try:
-            with (
-                warnings.catch_warnings(action="ignore"),
-                contextlib.redirect_stdout(io.StringIO()),
-            ):
-                result = _time_peer(name, case, model, background, rows)
-        except Exception as error:
-            failed.append(f"{name} fails ({type(error).__name__})")
-            continue
-        if result is not None:
-            share = _share_agreeing(values, result[1], case.agreement)
-            results[name] = result[0], share
+    timed, failed = time_peers(case, model, background, rows)
+    results = {
+        name: (time, _share_agreeing(values, theirs, case.agreement))
+        for name, (time, theirs) in timed.items()
+    }
     ratio = min((time for time, _ in results.values()), default=np.nan) / seconds
     peers = [
         f"{name} {_ms(time)}" + ("" if share == 1 else f" (agrees on {share:.0%})")
@@ -155,7 +166,7 @@ def race(case: Case) -> tuple[float, bool]:
         f"{case.name:60} {_ms(seconds):>12} {ratio:7.1f}x  {', '.join(peers + failed)}",
         flush=True,
     )
-    return ratio, any(share >= 0.5 for _, share in results.values())
+    return ratio, not case.confirmed or any(s >= 0.5 for _, s in results.values())
 
 
 def main(cases: Sequence[Case]) -> None:

@@ -1,6 +1,6 @@
 """Studies and inspection beside shap and scikit-learn.
 
-Run ``python -m benchmarks.studies [study | dependence | importance] [model ...]``.
+Run ``python -m benchmarks.studies [study|loops|dependence|importance] [model ...]``.
 """
 
 import sys
@@ -12,6 +12,7 @@ import shap
 from catboost import CatBoostRegressor
 from lightgbm import LGBMRegressor
 from sklearn import ensemble, inspection
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import KFold
 from sklearn.naive_bayes import GaussianNB
@@ -19,7 +20,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from xgboost import XGBClassifier, XGBRegressor
 
+from benchmarks import families, grid
 from benchmarks.data import credit, hotel_rates
+from benchmarks.race import rows_of, time_peers
 from benchmarks.timing import best_of
 from skshap import Explainer, cross_val_explain
 from skshap.inspection import partial_dependence, permutation_importance
@@ -49,6 +52,21 @@ OTHERS = {
     "mlp": (MLPClassifier(early_stopping=True, random_state=0), credit, 8),
     "knn": (KNeighborsClassifier(), credit, 8),
 }
+
+#: Where each study's model comes from, its data and model, and its rows.
+LOOPS = [
+    (grid, "diamonds", "ridge", 50_000),
+    (grid, "diamonds", "XGBoost", 100),
+    (grid, "raw diamonds", "XGBoost Pipeline", 10_000),
+    (grid, "ames frame", "LightGBM", 2500),
+    (grid, "ames frame", "forest", 2500),
+    (grid, "digits", "pruned classes", 1500),
+    (grid, "digits", "logistic", 1500),
+    (grid, "sparse words", "XGBoost", 1000),
+    (families, "5 columns", "MLP", 1000),
+    (families, "5 columns", "SVR", 1000),
+    (families, "cells", "Bayes", 100),
+]
 
 
 class TimedXGBRegressor(XGBRegressor):
@@ -100,6 +118,42 @@ def study(_names):
     report("xgboost", ours, theirs, difference)
 
 
+def loops(names):
+    print(
+        "Five folds with training and scoring, background of 100, against five times "
+        "a loop's first fold with the fastest peer"
+    )
+    for source, data, name, n_rows in LOOPS:
+        if not names or name in names:
+            kind = [] if source is grid else ["Explainer"]
+            (case,) = source.cases(data, name, *kind, (n_rows // 5, N_BACKGROUND))
+            X, y = (rows_of(part, np.arange(n_rows)) for part in grid.DATA[data]())
+            ours, theirs = _loop(case, source.MODELS[name], X, y)
+            print(
+                f"  {f'{data}, {name}, {n_rows:,} rows':<46}{ours:>8.3f} s"
+                f"  peer {theirs:>8.3f} s {theirs / ours:>7.1f}x"
+            )
+
+
+def _loop(case, model, X, y):
+    # A linear model takes every row, which is quicker than choosing some.
+    most = None if isinstance(model, Ridge | LogisticRegression) else N_BACKGROUND
+    explainer = case.explainer(model, max_background=most, progress=False)
+    study = partial(cross_val_explain, explainer, X, y, cv=KFold())
+    study()
+    train, test = next(KFold().split(X))
+
+    def train_and_score():
+        fitted = clone(model).fit(rows_of(X, train), rows_of(y, train))
+        fitted.score(rows_of(X, test), rows_of(y, test))
+        return fitted
+
+    background = rows_of(X, train[:N_BACKGROUND])
+    peers, _ = time_peers(case, train_and_score(), background, rows_of(X, test))
+    fold = best_of(train_and_score) + min(seconds for seconds, _ in peers.values())
+    return best_of(study), 5 * fold
+
+
 def compare(models, names, pair, key):
     """Time ``pair(model, X, y, column)``: our call and scikit-learn's."""
     for name in names or models:
@@ -133,6 +187,6 @@ def importance(names):
 
 
 if __name__ == "__main__":
-    sections = {f.__name__: f for f in (study, dependence, importance)}
+    sections = {f.__name__: f for f in (study, loops, dependence, importance)}
     for section in sys.argv[1:2] or sections:
         sections[section](sys.argv[2:])
