@@ -175,7 +175,7 @@ def _are_the_same(columns: pd.Index, labels: pd.Index) -> bool:
     return labels.is_unique and columns.tolist() == labels.tolist()
 
 
-def _select(frame: pd.DataFrame, labels: Any) -> pd.DataFrame:
+def _select(frame: pd.DataFrame, labels: pd.Index) -> pd.DataFrame:
     if _are_the_same(frame.columns, labels):
         return frame
     # Boosters store labels as strings: XGBoost joins a tuple, LightGBM drops spaces.

@@ -15,6 +15,7 @@ def aligned(*shape: int, dtype: type = np.float64) -> Array:
     """Allocate an array that starts on a cache line, so that no vector spans two."""
     size = np.dtype(dtype).itemsize * math.prod(shape)
     raw = np.empty(size + 64, np.uint8)
+    # Quicker than NumPy's ``raw.ctypes.data``, which matters for a single row.
     address = ctypes.addressof(ctypes.c_char.from_buffer(raw.data))
     return np.ndarray(shape, dtype, raw.data, -address % 64)
 

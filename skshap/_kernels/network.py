@@ -137,6 +137,16 @@ def _fill_totals(steps: Array, totals: Array) -> None:
             totals[u] += step[u]
 
 
+@helper
+def _put_side(
+    units: Array, kept: int, to: int, totals: Array, side: int, floor: float
+) -> None:
+    """Pass the kept first layer on, for the coalitions or for their complements."""
+    for u in range(len(totals)):
+        z = load_block(units, kept + u * BLOCK)
+        _put(units, to + u * BLOCK, totals[u] - z if side else z, floor)
+
+
 @kernel
 def forward(
     X: Array,
@@ -180,9 +190,8 @@ def forward(
                     if depth or not side:
                         place, least = (to, floor) if depth else (2 * third, -inf)
                         _layer(weights, n_in, n_out, units, source, place, least)
-                    for u in range(0 if depth else n_out):
-                        z = load_block(units, 2 * third + u * BLOCK)
-                        _put(units, to + u * BLOCK, totals[u] - z if side else z, floor)
+                    if depth == 0:
+                        _put_side(units, 2 * third, to, totals, side, floor)
                     if kind > RELU:
                         _curve(units, to, to + n_out * BLOCK, kind)
                     used += (n_in + 1) * n_out if depth else 0

@@ -4,7 +4,7 @@ Loops written with these stay in registers and compile to vector instructions
 whatever LLVM's auto-vectoriser would have decided. They are plain LLVM vectors, so
 they become one AVX-512 register, two of AVX2 or four of NEON.
 
-``Lanes`` support ``+ - * /``, with a scalar on either side. A *mask* is an integer
+Vectors support ``+ - * /``, with a scalar on either side. A *mask* is an integer
 whose bit ``i`` belongs to lane ``i``. ``load`` and ``store`` address a C-contiguous
 array of any shape by its flat index, and obey ``NUMBA_BOUNDSCHECK``. ``vectors_of``
 gives longer vectors, which span several registers.
@@ -161,16 +161,6 @@ def prefetch(typer: Any, array: Any, at: Any) -> Any:
         builder.call(function, [address, _INT32(0), _INT32(2), _INT32(1)])
 
     return types.void(array, types.int64), emit
-
-
-@intrinsic
-def lane(typer: Any, vector: Any, index: Any) -> Any:
-    """Take one lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.extract_element(*args)
-
-    return types.float64(vector, index), emit
 
 
 @intrinsic

@@ -112,9 +112,9 @@ def route(node: Any, words: Array, block: Array, n_rows: int, word: int) -> int:
             left |= goes_left(node, words, block[node.feature, first + r]) << r
     elif n_rows - first <= LANES:
         x = load(block, at)
-        left = at_most(x, threshold) | ~at_most(x, x) & -np.int64(
-            node.missing_left != 0
-        )
+        # No branch, since the side of missing values varies from node to node.
+        missing = ~at_most(x, x) & -np.int64(node.missing_left != 0)
+        left = at_most(x, threshold) | missing
     elif node.missing_left:
         for r in range(0, WORD, LANES):
             left |= above(load(block, at + r), threshold) << r

@@ -335,7 +335,7 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
         base_values = np.tile(self._method.base_value, (len(values), 1))
         unnamed = self._model.schema.labels is None and isinstance(table, pd.DataFrame)
         columns = list(map(str, table.columns)) if unnamed else self._model.schema.names
-        players = self._rename(columns)
+        players = self._rename(columns) if unnamed else self._players
         return Explanation(
             values=self._outputs_last(values),
             base_values=self._outputs_last(base_values),
@@ -360,8 +360,6 @@ class BaseExplainer(MetaEstimatorMixin, TransformerMixin, BaseEstimator):
 
     def _rename(self, columns: list[str]) -> Players:
         schema = self._model.schema
-        if columns is schema.names:
-            return self._players
         if schema.string_names:
             # A Pipeline passes on all of its columns, in its own order.
             if not set(schema.names) <= set(columns):

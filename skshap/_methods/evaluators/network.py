@@ -3,7 +3,7 @@
 import numpy as np
 
 from skshap._kernels import network
-from skshap._kernels.blocks import aligned
+from skshap._kernels.blocks import aligned, padded
 from skshap._methods.evaluators.base import CoreKernel, combine, pack
 from skshap._models.linear import Linear
 from skshap._models.network import ACTIVATIONS, Network
@@ -36,7 +36,8 @@ class _Layers(CoreKernel):
         half = n_coalitions // 2
         mirrored = np.array_equal(known[:, :half], ~known[:, half:])
         count = half if mirrored and n_coalitions > network.BLOCK else n_coalitions
-        out = np.empty((self.widths[-1], len(X), n_coalitions + -count % network.BLOCK))
+        room = n_coalitions - count + padded(count, network.BLOCK)
+        out = np.empty((self.widths[-1], len(X), room))
         steps = np.empty((n_slots + 1) * self.widths[0])
         units = aligned(3 * max(n_slots, *self.widths) * network.BLOCK)
         network.forward(
