@@ -26,7 +26,7 @@ from xgboost import XGBClassifier
 import skshap
 from benchmarks.grid import DATA
 from benchmarks.peers import Explain
-from benchmarks.race import Case, main
+from benchmarks.race import Case, at_sizes, main
 
 
 def _scaled(*steps: Any) -> Any:
@@ -99,50 +99,48 @@ PEERS = {
 }
 
 
-def cases(data: str, model: str, kind: str, *sizes: tuple[int, int]) -> list[Case]:
-    """One case for each (rows, background). Classifiers give probabilities."""
+def cases(
+    data: str, model: str, *sizes: tuple[int, int], kind: str = "Explainer"
+) -> list[Case]:
+    """Classifiers give probabilities."""
     scale = "predict_proba" if hasattr(MODELS[model], "predict_proba") else "auto"
-    return [
-        Case(
-            f"{data}, {model}, {kind}, {n:,} rows, background {m:,}",
-            partial(trained, data, model),
-            n,
-            m,
-            serving=n == 1,
-            labelled=n == 100,
-            explainer=partial(getattr(skshap, kind), response_method=scale),
-            peers=PEERS[kind],
-            agreement=1e-4 if kind == "ExactExplainer" else 0.3,
-            confirmed=kind != "DeepExplainer",
-        )
-        for n, m in sizes
-    ]
+    return at_sizes(
+        f"{data}, {model}, {kind}",
+        partial(trained, data, model),
+        sizes,
+        explainer=partial(getattr(skshap, kind), response_method=scale),
+        peers=PEERS[kind],
+        agreement=1e-4 if kind == "ExactExplainer" else 0.3,
+        confirmed=kind != "DeepExplainer",
+    )
 
 
 USUAL = (1, 100), (100, 100)
 CASES = [
-    *cases("5 columns", "MLP", "ExactExplainer", (1, 1), *USUAL, (10_000, 100)),
-    *cases("5 columns", "callable", "ExactExplainer", (1, 1), *USUAL, (10**6, 1)),
-    *cases("5 columns", "neighbours", "Explainer", *USUAL, (1, 10_000)),
-    *cases("5 columns", "PCA", "Explainer", *USUAL, (10_000, 100)),
-    *cases("5 columns", "SVR", "RBFExplainer", *USUAL, (10_000, 100)),
-    *cases("diamonds", "callable", "ExactExplainer", *USUAL),
-    *cases("diamonds", "MLP", "DeepExplainer", *USUAL, (10_000, 100), (1, 100_000)),
-    *cases("ames frame", "MLP", "KernelExplainer", (1, 1), *USUAL),
-    *cases("ames frame", "PCA", "PermutationExplainer", *USUAL),
-    *cases("cells", "logistic", "Explainer", (1, 1), *USUAL),
-    *cases("cells", "calibrated", "Explainer", *USUAL),
-    *cases("cells", "XGBoost", "PermutationExplainer", *USUAL),
-    *cases("cells", "Bayes", "KernelExplainer", (1, 1), (1, 100), (100, 10)),
-    *cases("digits", "MLP classes", "Explainer", *USUAL),
-    *cases("digits", "MLP classes", "DeepExplainer", *USUAL),
-    *cases("digits", "XGBoost", "Explainer", (1, 100), (100, 10)),
-    *cases("digits", "neighbours classes", "Explainer", (1, 1), (1, 100)),
-    *cases("qsar", "MLP", "Explainer", (1, 1), (1, 100), (100, 10)),
-    *cases("qsar", "SVR", "RBFExplainer", *USUAL),
-    *cases("qsar", "callable", "PermutationExplainer", (1, 10)),
-    *cases("sparse words", "callable", "KernelExplainer", (1, 100), (100, 10)),
-    *cases("sparse words", "neighbours", "Explainer", (1, 10)),
+    *cases("5 columns", "MLP", (1, 1), *USUAL, (10_000, 100), kind="ExactExplainer"),
+    *cases("5 columns", "callable", (1, 1), *USUAL, (10**6, 1), kind="ExactExplainer"),
+    *cases("5 columns", "neighbours", *USUAL, (1, 10_000)),
+    *cases("5 columns", "PCA", *USUAL, (10_000, 100)),
+    *cases("5 columns", "SVR", *USUAL, (10_000, 100), kind="RBFExplainer"),
+    *cases("diamonds", "callable", *USUAL, kind="ExactExplainer"),
+    *cases(
+        "diamonds", "MLP", *USUAL, (10_000, 100), (1, 100_000), kind="DeepExplainer"
+    ),
+    *cases("ames frame", "MLP", (1, 1), *USUAL, kind="KernelExplainer"),
+    *cases("ames frame", "PCA", *USUAL, kind="PermutationExplainer"),
+    *cases("cells", "logistic", (1, 1), *USUAL),
+    *cases("cells", "calibrated", *USUAL),
+    *cases("cells", "XGBoost", *USUAL, kind="PermutationExplainer"),
+    *cases("cells", "Bayes", (1, 1), (1, 100), (100, 10), kind="KernelExplainer"),
+    *cases("digits", "MLP classes", *USUAL),
+    *cases("digits", "MLP classes", *USUAL, kind="DeepExplainer"),
+    *cases("digits", "XGBoost", (1, 100), (100, 10)),
+    *cases("digits", "neighbours classes", (1, 1), (1, 100)),
+    *cases("qsar", "MLP", (1, 1), (1, 100), (100, 10)),
+    *cases("qsar", "SVR", *USUAL, kind="RBFExplainer"),
+    *cases("qsar", "callable", (1, 10), kind="PermutationExplainer"),
+    *cases("sparse words", "callable", (1, 100), (100, 10), kind="KernelExplainer"),
+    *cases("sparse words", "neighbours", (1, 10)),
 ]
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from xgboost import XGBClassifier, XGBRegressor
 
 from benchmarks.data import load
 from benchmarks.peers import PEERS, behind_steps
-from benchmarks.race import Case, main
+from benchmarks.race import Case, at_sizes, main
 
 
 def words() -> tuple[Any, np.ndarray]:
@@ -92,19 +92,9 @@ def trained(data: str, model: str) -> tuple[Any, Any]:
 
 
 def cases(data: str, model: str, *sizes: tuple[int, int]) -> list[Case]:
-    """One case for each (rows, background). One row is timed after ``fit``."""
-    return [
-        Case(
-            f"{data}, {model}, {n:,} rows, background {m:,}",
-            partial(trained, data, model),
-            n,
-            m,
-            serving=n == 1,
-            labelled=n == 100,
-            peers=BEHIND_STEPS if "Pipeline" in model else PEERS,
-        )
-        for n, m in sizes
-    ]
+    peers = BEHIND_STEPS if "Pipeline" in model else PEERS
+    setup = partial(trained, data, model)
+    return at_sizes(f"{data}, {model}", setup, sizes, peers=peers)
 
 
 USUAL = (1, 0), (1, 100), (100, 0), (100, 100), (10_000, 0), (10_000, 100)

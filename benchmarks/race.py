@@ -45,6 +45,27 @@ class Case:
     confirmed: bool = True
 
 
+def at_sizes(
+    name: str,
+    setup: Callable[[], tuple[Any, Any]],
+    sizes: Sequence[tuple[int, int]],
+    **options: Any,
+) -> list[Case]:
+    """One case for each (rows, background). One row is served, and 100 are labelled."""
+    return [
+        Case(
+            f"{name}, {n:,} rows, background {m:,}",
+            setup,
+            n,
+            m,
+            serving=n == 1,
+            labelled=n == 100,
+            **options,
+        )
+        for n, m in sizes
+    ]
+
+
 def rows_of(X: Any, positions: np.ndarray) -> Any:
     positions = positions % X.shape[0]
     return X.iloc[positions] if hasattr(X, "iloc") else X[positions]

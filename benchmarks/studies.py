@@ -125,8 +125,7 @@ def loops(names):
     )
     for source, data, name, n_rows in LOOPS:
         if not names or name in names:
-            kind = [] if source is grid else ["Explainer"]
-            (case,) = source.cases(data, name, *kind, (n_rows // 5, N_BACKGROUND))
+            (case,) = source.cases(data, name, (n_rows // 5, N_BACKGROUND))
             X, y = (rows_of(part, np.arange(n_rows)) for part in grid.DATA[data]())
             ours, theirs = _loop(case, source.MODELS[name], X, y)
             print(
